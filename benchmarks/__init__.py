@@ -1,0 +1,1 @@
+"""Timings as ratios from one run: `python -m benchmarks [TOPIC ...]`."""

@@ -1,0 +1,1 @@
+"""The claims of the theory, each checked on the public API."""
