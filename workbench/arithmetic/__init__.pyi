@@ -1,0 +1,1 @@
+from .precision import working_precision as working_precision
