@@ -1,0 +1,5 @@
+"""Read and write users' tables: matrices, long tables of measurements and wide tables of curves."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

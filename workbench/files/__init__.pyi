@@ -1,0 +1,9 @@
+from .long import LongTable as LongTable
+from .long import read_long as read_long
+from .matrix import MatrixFile as MatrixFile
+from .matrix import read_matrix as read_matrix
+from .wide import WideTable as WideTable
+from .wide import read_wide as read_wide
+from .writing import matrix_text as matrix_text
+from .writing import write_matrix as write_matrix
+from .writing import write_table as write_table

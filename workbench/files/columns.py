@@ -1,0 +1,105 @@
+"""What long and wide tables share: named columns, names of subjects, and rows that are not data."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.files.sheet import Sheet, first_filled, folded, label, listed, quoted
+
+_SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average")
+_MISSING_CODES = (-999, -9999, -99999)
+
+
+def matching_columns(headings: list[str], name: str) -> list[int]:
+    """The columns with exactly this heading or, failing that, with it in another case or spacing."""
+    exact = [j for j, heading in enumerate(headings) if heading == name]
+    # A header written as a comment starts with "#".
+    return exact or [j for j, text in enumerate(headings) if folded(text.lstrip("#")) == folded(name) != ""]
+
+
+def find_column(headings: list[str], name: str) -> int:
+    found = matching_columns(headings, name)
+    if not found:
+        raise InputError(f"there is no column {quoted(name)}; the columns are {listed(headings)}")
+    if len(found) > 1:
+        raise InputError(f"{len(found)} columns are called {quoted(name)}; rename all but one")
+    return found[0]
+
+
+def split_header(sheet: Sheet) -> tuple[list[str], Sheet]:
+    """The first row, and the rows of data below it."""
+    headings = [label(text) for text in sheet.cells[0]]
+    body = _without_summaries(sheet.part(slice(1, None)))
+    if not len(body.rows):
+        raise InputError(f"there are no rows of data below the header (row {sheet.rows[0]})")
+    length = sheet.lengths[0]
+    if (body.lengths == length + 1).all() and length + 1 == len(headings):
+        if len(set(body.cells[:, 0])) == len(body.rows) > 1:
+            # R's write.table gives its column of row names no heading.
+            sheet.notes.append("the header is one cell short, so the first column was read as row names")
+            headings, length = ["", *headings[:-1]], length + 1
+    too_long = body.cells[:, length:].astype(bool).any(axis=1)
+    if too_long.any():
+        i = np.argmax(too_long)
+        raise InputError(
+            f"row {body.rows[i]} has {body.lengths[i]} cells but the header (row {sheet.rows[0]}) has {length};"
+            " a value that holds the separator, such as a decimal comma, needs quotation marks"
+        )
+    short = body.rows[body.lengths < len(np.trim_zeros(np.array(headings, dtype=object).astype(bool), "b"))]
+    if len(short):
+        sheet.notes.append(
+            f"{len(short)} of the rows (first, row {short[0]}) end early; their last cells were read as empty"
+        )
+    return headings, replace(body.headed(headings), notes=sheet.notes)
+
+
+def _without_summaries(body: Sheet) -> Sheet:
+    while len(body.rows):
+        word = first_filled(body.cells[-1])
+        if not _SUMMARY.fullmatch(folded(word).rstrip(":")) or (body.cells[:-1] == word).any():
+            break
+        body.notes.append(f"skipped row {body.rows[-1]} below the table ({quoted(word)})")
+        body = body.part(slice(-1))
+    return body
+
+
+def subject_names(names: list[str], sheet: Sheet, column: int) -> list[str]:
+    """Distinct cells as the names of subjects. Names that look alike stay apart, with a note."""
+    names = [name if name.isascii() and name[:1] != "'" else label(name) for name in names]
+    if not "".join(names).isdigit():
+        seen: dict[str, str] = {}
+        for name in names:
+            if (other := seen.setdefault(name.casefold().removesuffix(".0"), name)) != name:
+                sheet.notes.append(f"column {sheet.columns[column]}: {listed([other, name])} were kept apart")
+                break
+        if "NA" in names:
+            sheet.notes.append(f"column {sheet.columns[column]}: 'NA' was read as a name, not as missing")
+    return names
+
+
+def group_names(names: list[str], sheet: Sheet, column: int) -> list[str]:
+    """Distinct cells as the names of groups: "female", "Female" and "FEMALE." are one, "AA" and "Aa" two."""
+    first: dict[str, str] = {}
+    merged = []
+    for name in map(label, names):
+        word = len(name) > 2 and name in (name.lower(), name.upper(), name.capitalize())
+        merged.append(first.setdefault(folded(name).removesuffix("."), name) if word else name)
+        if merged[-1] != name:
+            sheet.notes.append(
+                f"column {sheet.columns[column]}: {quoted(name)} was read as {quoted(merged[-1])}"
+            )
+    return subject_names(merged, sheet, column)
+
+
+def refuse_missing_codes(values: np.ndarray, sheet: Sheet) -> None:
+    """Refuse a value such as -999 when it lies far below all the others."""
+    lowest = np.fmin.reduce(values, axis=None)
+    if lowest in _MISSING_CODES:
+        others = values[values > lowest]
+        if len(others) and lowest < min(others.min() - 3 * np.ptp(others), 3 * others.min()):
+            raise InputError(
+                f"{sheet.describe(int(np.argmax(values == lowest)))} looks like a code for a missing value;"
+                " leave such cells blank, or write NA"
+            )

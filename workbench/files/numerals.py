@@ -1,0 +1,210 @@
+"""Numbers as people write them: decimal commas, thousands marks, fractions and words for "missing"."""
+
+import math
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.files.sheet import Sheet
+
+MAX_NUMBER_LENGTH = 100_000
+MAX_EXPONENT = 9_999
+
+MISSING = frozenset(
+    {
+        "",
+        "na",
+        "n/a",
+        "n.a.",
+        "n.a",
+        "#n/a",
+        "#na",
+        "<na>",
+        "nan",
+        "-nan",
+        "nat",
+        "null",
+        "none",
+        "nil",
+        "\\n",
+    }
+    | {"missing", "unknown", ".", "..", "...", "-", "--", "---", "–", "—", "?"}
+)
+
+_TYPOGRAPHY = str.maketrans(
+    "−–－＋．，／⁄\u00a0\u202f\u2009'’０１２３４５６７８９", "---+.,//     0123456789"
+)
+_NUMERIC = re.compile(
+    r"[+-]?[.,]?\d+(?:[.,]\d+| \d{3}(?!\d))*+[.]?(?:[eE][+-]?\d+)?|[+-]?\d+ ?/ ?\d+", re.ASCII
+)
+_DECIMAL = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?(\d+))?", re.ASCII)
+_FRACTION = re.compile(r"([+-]?\d+) ?/ ?(\d+)", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII)
+_TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+
+# Below this many cells, importing the compiled parser costs more than it saves.
+BULK = 20_000
+
+
+class _Unreadable(Exception):
+    """The end of a sentence that begins with a cell."""
+
+
+def is_missing(text: str) -> bool:
+    return text.lower() in MISSING
+
+
+def looks_numeric(text: str) -> bool:
+    return bool(_NUMERIC.fullmatch(text if text.isascii() else text.translate(_TYPOGRAPHY)))
+
+
+def is_text(text: str) -> bool:
+    return not (is_missing(text) or looks_numeric(text))
+
+
+def read_floats(sheet: Sheet) -> np.ndarray:
+    """Every cell as the nearest double, NaN where it is missing."""
+    filled = sheet.cells.astype(bool).ravel()
+    positions = np.flatnonzero(filled)
+    texts, joined = _with_decimal_points(sheet, positions)
+    # The compiled parser would read 1_0 as 10.
+    bulk = len(texts) >= BULK and "_" not in joined
+    numbers = _plain_floats(texts) if bulk else np.full(len(texts), math.nan)
+    others = np.flatnonzero(~np.isfinite(numbers))
+    numbers[others] = _read_each(sheet, positions[others], [texts[k] for k in others.tolist()], _float)
+    values = np.full(sheet.cells.size, math.nan)
+    values[positions] = numbers
+    return values.reshape(sheet.cells.shape)
+
+
+def read_fractions(sheet: Sheet) -> np.ndarray:
+    """Every cell as exactly the Fraction that it spells, None where it is missing."""
+    positions = np.flatnonzero(sheet.cells.astype(bool))
+    values = np.full(sheet.cells.size, None, dtype=object)
+    values[positions] = _read_each(sheet, positions, _with_decimal_points(sheet, positions)[0], _fraction)
+    return values.reshape(sheet.cells.shape)
+
+
+def _read_each(
+    sheet: Sheet, positions: np.ndarray, texts: list[str], read: Callable[[str], Any]
+) -> list[Any]:
+    known: dict[str, Any] = dict.fromkeys(texts)
+    for text in known:
+        try:
+            known[text] = read(text)
+        except _Unreadable as error:
+            raise InputError(f"{sheet.describe(positions[texts.index(text)])} {error}") from None
+    return [known[text] for text in texts]
+
+
+def _plain_floats(texts: list[str]) -> np.ndarray:
+    """Correctly rounded doubles, and NaN for whatever is not plain decimal text."""
+    return np.fromiter(_float_list_validator().validate_python(texts), dtype=float, count=len(texts))
+
+
+@cache
+def _float_list_validator() -> Any:
+    from pydantic_core import SchemaValidator
+    from pydantic_core import core_schema as schema
+
+    number = schema.with_default_schema(schema.float_schema(), default=math.nan, on_error="default")
+    return SchemaValidator(schema.list_schema(number))
+
+
+def _float(text: str) -> float:
+    if _DECIMAL.fullmatch(text):
+        value = float(text)
+    elif (exact := _fraction(text)) is None:
+        return math.nan
+    else:
+        value = float(exact) if abs(exact) < 2**1023 else math.inf
+    if math.isinf(value):
+        raise _Unreadable("is too large for floating point")
+    return value
+
+
+def _fraction(text: str) -> Fraction | None:
+    if is_missing(text):
+        return None
+    if len(text) > MAX_NUMBER_LENGTH:
+        raise _Unreadable(f"is longer than {MAX_NUMBER_LENGTH:,} characters, which is the limit")
+    text = text.translate(_TYPOGRAPHY).strip()
+    if (grouped := _GROUPED.fullmatch(text)) and grouped[1] == " ":
+        text = text.replace(" ", "")
+    # Through Decimal, because int() refuses text of more than a few thousand digits.
+    if decimal := _DECIMAL.fullmatch(text):
+        if Decimal(decimal[1] or 0) > MAX_EXPONENT:
+            raise _Unreadable(f"has an exponent beyond {MAX_EXPONENT:,}, which is the limit")
+        return Fraction(Decimal(text))
+    if fraction := _FRACTION.fullmatch(text):
+        numerator, denominator = (int(Decimal(part)) for part in fraction.groups())
+        if not denominator:
+            raise _Unreadable("divides by zero")
+        return Fraction(numerator, denominator)
+    raise _Unreadable(_why_not_a_number(text))
+
+
+def _why_not_a_number(text: str) -> str:
+    if text.lstrip("+-").lower() in ("inf", "infinity", "∞"):
+        return "is infinite; every value must be a finite number"
+    if text.startswith("#"):
+        return "is a spreadsheet error, not a number"
+    if re.fullmatch(r"\([\d., ]+\)|[\d., ]+-", text):
+        return "is not a number; write a negative one with a leading minus sign"
+    return "is not a number (leave a missing value blank, or write NA)"
+
+
+def _with_decimal_points(sheet: Sheet, positions: np.ndarray) -> tuple[list[str], str]:
+    """The cells at `positions` with points for decimal commas and no thousands marks; and all their text."""
+    texts = sheet.cells.ravel()[positions].tolist()
+    joined = "\0".join(texts)
+    if "," not in joined and "，" not in joined:
+        return texts, joined
+    if joined.isascii() and "." not in joined and not re.search(r",\d*+,", joined):
+        # Only commas, one to a cell: a single cell that shows them to be decimal settles them all.
+        if any(_decimal_mark(text) == "," for text in texts):
+            return joined.replace(",", ".").split("\0"), joined
+    texts = [text if is_missing(text) else text.translate(_TYPOGRAPHY) for text in texts]
+    marks = [_decimal_mark(text) for text in texts]
+    shown = {mark for mark in ".," if mark in marks}
+    if "?" in marks and len(shown) != 1:
+        doubtful = [k for k, mark in enumerate(marks) if mark == "?"]
+        cell = sheet.describe(positions[next((k for k in doubtful if "," in texts[k]), doubtful[0])])
+        cause = (
+            f"the file mixes both ({sheet.describe(positions[marks.index(',')])})"
+            if shown
+            else "no other tells"
+        )
+        raise InputError(
+            f"{cell} may hold a decimal mark or a thousands mark, and {cause};"
+            " write the numbers with decimal points and no thousands marks"
+        )
+    usual = min(shown, default=".")
+    return [
+        _pointed(text, usual if mark == "?" else mark) for text, mark in zip(texts, marks, strict=True)
+    ], joined
+
+
+def _decimal_mark(text: str) -> str:
+    """The decimal mark that a cell shows to be in use; "?" if it reads both ways, "" if it shows none."""
+    if ("," not in text and "." not in text) or not looks_numeric(text):
+        return ""
+    if _TWO_READINGS.fullmatch(text):
+        return "?"
+    if (grouped := _GROUPED.fullmatch(text)) and grouped[1] != " ":
+        return "," if grouped[1] == "." else "."
+    if text.count(",") + text.count(".") > 1:
+        return ""
+    return "," if "," in text else "."
+
+
+def _pointed(text: str, mark: str) -> str:
+    if mark == ",":
+        return text.replace(".", "").replace(",", ".")
+    return text.replace(",", "") if mark else text

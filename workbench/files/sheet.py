@@ -1,0 +1,121 @@
+"""A table as text cells that remember where they stood in the file."""
+
+import os
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from workbench.errors import InputError
+
+MAX_BYTES = 1_000_000_000
+MAX_CELLS = 110_000_000
+MAX_TITLE_ROWS = 100
+
+FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+FilePath = str | os.PathLike[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    cells: np.ndarray  # of str, padded with ""
+    rows: np.ndarray  # the file's number for each row, from 1
+    lengths: np.ndarray  # how many cells each row had before padding
+    columns: list[str]  # what messages call each column
+    notes: list[str] = field(default_factory=list)  # shared by every part of the sheet
+
+    @classmethod
+    def from_cells(cls, cells: list[str], row_lengths: Sequence[int]) -> "Sheet":
+        """Arrange cells given in reading order, without blank rows or a blank margin on either side."""
+        lengths = np.array(row_lengths, dtype=int)
+        width = int(lengths.max(initial=0))
+        check_cell_count(np.count_nonzero(lengths) * width)
+        rows = np.flatnonzero(lengths) + 1
+        lengths = lengths[rows - 1]
+        grid = np.fromiter(cells, dtype=object, count=len(cells))
+        if len(cells) < len(rows) * width:
+            flat, grid = grid, np.full((len(rows), width), "", dtype=object)
+            grid[np.arange(width) < lengths[:, None]] = flat
+        grid = grid.reshape(len(rows), width)
+        filled = grid.astype(bool)
+        used = np.flatnonzero(filled.any(axis=0))
+        if not len(used):
+            raise InputError("the file is empty")
+        left, right = used[0], used[-1] + 1
+        sheet = cls(grid[:, left:right], rows, lengths - left, [str(j + 1) for j in range(left, right)])
+        kept = filled.any(axis=1)
+        return sheet if kept.all() else sheet.part(kept)
+
+    def part(
+        self, rows: slice | np.ndarray = slice(None), columns: slice | list[int] = slice(None)
+    ) -> "Sheet":
+        names = self.columns[columns] if isinstance(columns, slice) else [self.columns[j] for j in columns]
+        return Sheet(self.cells[rows][:, columns], self.rows[rows], self.lengths[rows], names, self.notes)
+
+    def headed(self, headings: Sequence[str]) -> "Sheet":
+        """The same cells, whose columns messages call by these headings."""
+        names = [quoted(new) if new else old for new, old in zip(headings, self.columns, strict=True)]
+        return replace(self, columns=names)
+
+    def below_titles(self, count: int) -> "Sheet":
+        if count:
+            span = f"row {self.rows[0]}" if count == 1 else f"rows {self.rows[0]} to {self.rows[count - 1]}"
+            self.notes.append(f"skipped {span} above the table ({quoted(first_filled(self.cells[0]))})")
+        return self.part(slice(count, None))
+
+    def describe(self, position: int) -> str:
+        """The place and text of a cell, counted in reading order."""
+        i, j = divmod(position, self.cells.shape[1])
+        return f"row {self.rows[i]}, column {self.columns[j]}: {quoted(self.cells[i, j])}"
+
+
+def check_cell_count(count: int) -> None:
+    if count > MAX_CELLS:
+        raise InputError(f"the table has more than {MAX_CELLS:,} cells, which is the limit")
+
+
+def check_byte_count(count: int) -> None:
+    if count > MAX_BYTES:
+        raise InputError(f"the file holds more than {MAX_BYTES:,} bytes, which is the limit")
+
+
+@contextmanager
+def reading(path: FilePath) -> Iterator[Path]:
+    """Yield the path of an existing file, and put its name before any refusal."""
+    file = Path(path)
+    try:
+        if file.exists() and not (file.is_file() or file.is_fifo()):
+            raise InputError("it is a folder, not a file" if file.is_dir() else "it is not a regular file")
+        check_byte_count(file.stat().st_size)
+        yield file
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    except InputError as error:
+        raise InputError(f"{path}: {error}", error.witness) from error
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def listed(texts: Sequence[str]) -> str:
+    return ", ".join(map(quoted, texts[:12])) + (", ..." if len(texts) > 12 else "")
+
+
+def first_filled(row: Sequence[str] | np.ndarray) -> str:
+    return next(filter(None, row), "")
+
+
+def label(text: str) -> str:
+    """A name as its owner typed it: one form for accents, and without the guard that writers put on formulas."""
+    text = unicodedata.normalize("NFC", text)
+    return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
+
+
+def folded(text: str) -> str:
+    """A name with letter case, character width and spacing taken out, for matching."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
