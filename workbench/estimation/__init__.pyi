@@ -1,7 +1,16 @@
+from .components import Components as Components
+from .crosscheck import CrossCheck as CrossCheck
+from .estimator import estimate as estimate
+from .fit import Fit as Fit
+from .fragments import Fragments as Fragments
 from .pairwise import pairwise_covariance as pairwise_covariance
+from .prediction import Prediction as Prediction
+from .resampling import Bootstrap as Bootstrap
+from .resampling import Spread as Spread
 from .simulation import cut_fragments as cut_fragments
 from .simulation import relative_error as relative_error
 from .simulation import simulate as simulate
+from .storage import load_fit as load_fit
 from .truncation import Truncation as Truncation
 from .truncation import quadrature_weights as quadrature_weights
 from .truncation import truncated_completion as truncated_completion

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import InputError
-from workbench.estimation.arrays import Indices, numbers, precision
+from workbench.estimation.arrays import Floats, Indices, numbers, precision
+from workbench.estimation.fragments import Fragments
+from workbench.estimation.grids import nearest
 
 
 def pairwise_covariance(curves: Any, *, digits: int | None = None) -> tuple[NDArray[Any], Indices]:
@@ -41,3 +43,13 @@ def pairwise_covariance(curves: Any, *, digits: int | None = None) -> tuple[NDAr
         divisor = np.maximum(counts, 2).astype(values.dtype)
         matrix = (products - sums * sums.T / divisor) / (divisor - 1)
     return np.where(counts >= 2, matrix, np.nan), counts
+
+
+def padded_curves(fragments: Fragments, grid: Floats) -> Floats:
+    """One row a subject and one column a node, NaN where unseen; replicates are averaged."""
+    node = nearest(grid, fragments.times)
+    on_grid = abs(grid[node] - fragments.times) <= 1e-9 * np.ptp(grid)
+    cells, size = (fragments.subject * len(grid) + node)[on_grid], len(fragments.ids) * len(grid)
+    with np.errstate(invalid="ignore"):
+        averages = np.bincount(cells, fragments.values[on_grid], size) / np.bincount(cells, minlength=size)
+    return averages.reshape(-1, len(grid))

@@ -1,0 +1,146 @@
+"""Parametric covariances σ(s) σ(t) [Σ shapes(w(s), w(t)) + Σ φ(s) φ(t)], with their priors."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from workbench.estimation.arrays import Floats, Indices
+from workbench.estimation.shapes import Shape
+
+_SCALE_WAVES, _WARP_WAVES, DEGREES = 14, 4, 11
+_OFF = 1e-4  # the prior standard deviation of a coefficient that is switched off
+_STEP = 1e-6
+
+
+class Features:
+    """The bases of log σ, log w′ and φ on a grid in [0, 1], at the pairs of nodes with rows <= columns."""
+
+    def __init__(self, grid: Floats, rows: Indices, columns: Indices) -> None:
+        self.grid, self.rows, self.columns = grid, rows, columns
+        self.times = np.array([grid[rows], grid[columns]])
+        scale = _curve_basis(grid, _SCALE_WAVES)
+        self.scale = scale[rows] + scale[columns]
+        self.warp = _curve_basis((grid[1:] + grid[:-1]) / 2, _WARP_WAVES)
+        self.polynomials = np.polynomial.legendre.legvander(2 * grid - 1, DEGREES - 1)
+        self.polynomials *= np.sqrt(2 * np.arange(DEGREES) + 1)
+        self.at_rows, self.at_columns = self.polynomials[rows], self.polynomials[columns]
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Parameters whose prior is one of several: a row of `deviations`, with probability exp(`log_odds`)."""
+
+    name: str
+    where: slice
+    deviations: Floats
+    log_odds: Floats
+
+
+class Model:
+    """The parameters are each shape's log variance and own ones, then σ, w, the φ, and the log noise."""
+
+    def __init__(self, shapes: tuple[Shape, ...], rank: int = 0, warped: bool = True) -> None:
+        self.shapes, self.rank = shapes, rank
+        self.name = " + ".join([shape.name for shape in shapes] + [f"rank {rank}"] * (rank > 0))
+        priors: list[tuple[float, float]] = []
+        self.terms = []
+        for shape in shapes:
+            self.terms.append(slice(len(priors), len(priors) + 1 + len(shape.priors)))
+            priors += [(-0.5, 1.5) if len(shapes) == 1 and not rank else (-1.5, 2.5), *shape.priors]
+        options = {"scale": _SCALE_PRIORS} if shapes else {}
+        if warped and shapes and all(shape.stationary for shape in shapes):
+            options["warp"] = _WARP_PRIORS
+        if rank:
+            options["factors"] = _factor_priors(rank)
+        self.blocks = {}
+        for name, (deviations, log_odds) in options.items():
+            where = slice(len(priors), len(priors) + deviations.shape[1])
+            self.blocks[name] = Block(name, where, deviations, log_odds - np.logaddexp.reduce(log_odds))
+            priors += [(0, deviation) for deviation in deviations[-1]]
+        self.centre, self.deviations = np.transpose([*priors, (-4.0, 3.0)])
+
+    def covariance(self, parameters: Floats, features: Features) -> Floats:
+        return self._evaluate(parameters, features, None)
+
+    def jacobian(self, parameters: Floats, features: Features) -> Floats:
+        """One row a pair, and one column for each parameter but the noise."""
+        jacobian = np.empty((len(features.rows), len(parameters) - 1))
+        self._evaluate(parameters, features, jacobian)
+        return jacobian
+
+    def _evaluate(self, parameters: Floats, features: Features, jacobian: Floats | None) -> Floats:
+        rows, columns = features.rows, features.columns
+        lag = features.times[1] - features.times[0]
+        if warp := self.blocks.get("warp"):
+            steps = np.exp(features.warp @ parameters[warp.where]) * np.diff(features.grid)
+            clock = np.concatenate([[0], np.cumsum(steps)])
+            lag = clock[columns] - clock[rows]
+        total, by_log_lag = np.zeros((2, len(rows)))
+        for shape, where in zip(self.shapes, self.terms, strict=True):
+            variance, own = np.exp(parameters[where.start]), parameters[where][1:]
+            argument = lag if shape.stationary else features.times
+            value = shape.function(argument, *own)
+            total += variance * value
+            if jacobian is not None:
+                # A shape has two parameters at most, so differences cost no more than derivatives would.
+                jacobian[:, where.start] = variance * value
+                for column, moved in enumerate(own + _STEP * np.eye(len(own)), where.start + 1):
+                    jacobian[:, column] = (shape.function(argument, *moved) - value) * (variance / _STEP)
+                if warp:
+                    by_log_lag += (shape.function(lag * (1 + _STEP), *own) - value) * (variance / _STEP)
+        if warp and jacobian is not None:
+            slopes = np.vstack([0 * features.warp[0], np.cumsum(steps[:, None] * features.warp, axis=0)])
+            by_lag = by_log_lag / (lag + 1e-300)
+            jacobian[:, warp.where] = by_lag[:, None] * (slopes.take(columns, 0) - slopes.take(rows, 0))
+        if factors := self.blocks.get("factors"):
+            coefficients = parameters[factors.where].reshape(self.rank, DEGREES)
+            left, right = features.at_rows @ coefficients.T, features.at_columns @ coefficients.T
+            total += np.einsum("pk,pk->p", left, right)
+            if jacobian is not None:
+                both = (
+                    left[:, :, None] * features.at_columns[:, None]
+                    + right[:, :, None] * features.at_rows[:, None]
+                )
+                jacobian[:, factors.where] = both.reshape(len(rows), -1)
+        if scale := self.blocks.get("scale"):
+            modulation = np.exp(features.scale @ parameters[scale.where])
+            total *= modulation
+            if jacobian is not None:
+                jacobian[:, scale.where] = features.scale
+                jacobian[:, scale.where] *= (total / modulation)[:, None]
+                jacobian *= modulation[:, None]
+        return total
+
+
+def _curve_basis(times: Floats, waves: int) -> Floats:
+    """Two logarithms, for a power law at either end; then a line, a parabola and cosines."""
+    ends = np.log(np.array([times, 1 - times]) + 0.015) + 0.92
+    line = 2 * times - 1
+    return np.column_stack(
+        [*ends, line, 1.5 * line**2 - 0.5, np.cos(np.pi * np.outer(times, range(1, waves + 1)))]
+    )
+
+
+def _curve_priors(waves: int, bends: list[tuple[float, float]]) -> tuple[Floats, Floats]:
+    """Flat, or bent by one of `bends` (size, decay), with or without power laws at the ends."""
+    order = np.arange(1.0, waves + 1)
+    curves = [np.zeros(waves + 2), np.r_[0.5, np.zeros(waves + 1)]]
+    curves += [np.r_[2 * size, size, size * order**-decay] for size, decay in bends]
+    curve_odds = np.log(np.r_[3, 1, np.ones(len(bends)) * 4 / len(bends)])
+    ends = {(0, 0): 1.0, (0.7, 0): 0.2, (0.5, 0.5): 0.1}
+    deviations = [np.r_[end, curve] for end, curve in product(ends, curves)]
+    return np.maximum(deviations, _OFF), np.add.outer(np.log(list(ends.values())), curve_odds).ravel()
+
+
+def _factor_priors(rank: int) -> tuple[Floats, Floats]:
+    """Polynomials of a low degree, or coefficients that die away after some degree."""
+    degree = np.arange(DEGREES)
+    profiles = [1.0 * (degree < count) for count in range(max(rank, 2), min(rank + 3, 7))]
+    profiles += [1 / (1 + (degree / knee) ** 4) for knee in (6, 1.5, 2.5, 4)] + [1 / (1 + degree) ** 1.5]
+    deviations = [np.tile(profile / np.linalg.norm(profile), rank) / np.sqrt(rank) for profile in profiles]
+    return np.maximum(deviations, _OFF), np.zeros(len(profiles))
+
+
+_SCALE_PRIORS = _curve_priors(_SCALE_WAVES, [(0.06, 1.5), (0.12, 1), (0.4, 1), (0.3, 3), (0.3, 1.7)])
+_WARP_PRIORS = _curve_priors(_WARP_WAVES, [(0.6, 1), (0.25, 1.5)])

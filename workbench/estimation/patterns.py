@@ -1,0 +1,228 @@
+"""The Gaussian likelihood of fragments on a grid, batched over subjects seen at the same nodes."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from workbench.estimation.arrays import Floats, Indices
+from workbench.estimation.fragments import Fragments
+from workbench.estimation.grids import nearest
+
+BATCH_ENTRIES = 200_000  # keeps a batch's temporaries in the cache
+INFORMATION_ENTRIES = 5_000
+
+
+@dataclass(eq=False)
+class Batch:
+    """Patterns of about one size, padded to the same size with independent dummy visits."""
+
+    nodes: Indices  # pattern × visit; the dummy node comes after the grid's
+    share: Floats  # pattern × visit: 1 / the number of measurements averaged, 0 for a dummy
+    weight: Floats  # subjects of each pattern
+    pattern: Indices  # of each subject, increasing
+    visits: Indices  # subject × visit: position among all visits
+    pair: Indices = field(init=False)  # pattern × visit × visit: position in the list of pairs
+    scatter: Floats = field(init=False)  # pattern × visit × visit: mean outer product of the residuals
+    residuals: Floats = field(init=False)  # subject × visit
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    log_likelihood: float
+    precisions: list[Floats]
+
+
+class Patterns:
+    """Fragments with each time moved to its nearest node, and measurements that meet there averaged.
+
+    A covariance is passed as its values at the pairs (`rows`, `columns`) that somebody was seen at.
+    """
+
+    def __init__(self, fragments: Fragments, grid: Floats) -> None:
+        self.grid, self.subjects = grid, len(fragments.ids)
+        size = len(grid)
+        node = nearest(grid, fragments.times)
+        fresh = np.r_[True, (np.diff(node) != 0) | (np.diff(fragments.subject) != 0)]
+        self._visit = np.cumsum(fresh) - 1
+        self._counts = np.bincount(self._visit)
+        self.batches = _batches(fragments.subject[fresh], node[fresh], self._counts, size)
+        position = np.zeros((size + 1, size + 1), dtype=np.intp)
+        for batch in self.batches:
+            position[batch.nodes[:, :, None], batch.nodes[:, None, :]] = 1
+        self.rows, self.columns = np.nonzero(np.triu(position[:size, :size]))
+        position[:] = len(self.rows)
+        position[self.rows, self.columns] = position[self.columns, self.rows] = np.arange(len(self.rows))
+        for batch in self.batches:
+            batch.pair = position[batch.nodes[:, :, None], batch.nodes[:, None, :]]
+        self.entries = sum(batch.pair.size for batch in self.batches)
+        self.jitter = 0.0
+
+    def load(self, residuals: Floats, jitter: float, mean_covariance: Floats) -> None:
+        """Set the data. `jitter` joins the diagonals of data and model alike, to mute their finest detail.
+
+        Adding the covariance of the estimated mean gives back the variance that fitting it took away.
+        """
+        self.jitter = jitter
+        averages = np.r_[np.bincount(self._visit, residuals) / self._counts, 0]
+        lost = np.r_[self.at_pairs(mean_covariance), 0]
+        for batch in self.batches:
+            rows = batch.residuals = averages[batch.visits]
+            if len(rows) == len(batch.weight):
+                products = rows[:, :, None] * rows[:, None, :]
+            else:
+                groups = np.split(rows, np.cumsum(batch.weight[:-1]).astype(int))
+                products = np.array([group.T @ group / len(group) for group in groups])
+            batch.scatter = products + lost[batch.pair]
+            _diagonals(batch.scatter)[:] += np.where(batch.share > 0, jitter, 1)
+
+    def at_pairs(self, matrix: Floats) -> Floats:
+        return matrix[self.rows, self.columns]
+
+    def as_matrix(self, totals: Floats) -> Floats:
+        """The symmetric matrix whose two entries for each pair add up to `totals`."""
+        matrix = np.zeros((len(self.grid), len(self.grid)))
+        matrix[self.rows, self.columns] = totals / 2
+        return matrix + matrix.T
+
+    def evaluate(self, covariance: Floats, noise: float) -> Evaluation:
+        padded, total, precisions = np.append(covariance, 0), 0.0, []
+        for batch in self.batches:
+            matrices = padded[batch.pair]
+            _diagonals(matrices)[:] += np.where(batch.share > 0, noise * batch.share + self.jitter, 1)
+            precision, log_determinant = invert(matrices)
+            total -= batch.weight @ (log_determinant + np.einsum("pij,pij->p", precision, batch.scatter)) / 2
+            precisions.append(precision)
+        return Evaluation(total if np.isfinite(total) else -np.inf, precisions)
+
+    def gradient(self, at: Evaluation) -> tuple[Floats, float]:
+        """Derivatives of the log likelihood by the covariance at each pair, and by the noise variance."""
+        by_pair, by_noise = np.zeros(len(self.rows) + 1), 0.0
+        for batch, precision in zip(self.batches, at.precisions, strict=True):
+            slope = (precision @ batch.scatter @ precision - precision) * (batch.weight[:, None, None] / 2)
+            by_pair += np.bincount(batch.pair.ravel(), slope.ravel(), len(by_pair))
+            by_noise += (_diagonals(slope) * batch.share).sum()
+        return by_pair[:-1], by_noise
+
+    def information(self, at: Evaluation, jacobian: Floats, noise_slope: float) -> Floats:
+        """Fisher's information for the columns of `jacobian` and a last parameter that moves the noise.
+
+        It only steers the search and sizes its uncertainty, so a spread of the patterns stands for all.
+        """
+        count = jacobian.shape[1] + 1
+        padded = np.zeros((len(jacobian) + 1, count))
+        padded[:-1, :-1] = jacobian
+        total = np.zeros((count, count))
+        for batch, precision in zip(self.batches, at.precisions, strict=True):
+            chosen, weight = spread(batch.weight, INFORMATION_ENTRIES / self.entries)
+            slopes = padded.take(batch.pair[chosen], axis=0)
+            _diagonals(slopes[..., -1])[:] = noise_slope * batch.share[chosen]
+            scaled = precision[chosen] * np.sqrt(weight / 2)[:, None, None]
+            products = (scaled @ slopes.reshape(*slopes.shape[:2], -1)).reshape(slopes.shape)
+            total += products.reshape(-1, count).T @ products.swapaxes(1, 2).reshape(-1, count)
+        return (total + total.T) / 2
+
+    def normal_equations(self, at: Evaluation) -> tuple[Floats, Floats]:
+        """Those of generalised least squares for a change of the mean at the nodes."""
+        by_pair, right = np.zeros(len(self.rows) + 1), np.zeros(len(self.grid) + 1)
+        for batch, precision in zip(self.batches, at.precisions, strict=True):
+            weighted = precision * batch.weight[:, None, None]
+            by_pair += np.bincount(batch.pair.ravel(), weighted.ravel(), len(by_pair))
+            sums = _membership(batch) @ batch.residuals
+            right += np.bincount(batch.nodes.ravel(), (precision @ sums[:, :, None]).ravel(), len(right))
+        return self.as_matrix(by_pair[:-1]), right[:-1]
+
+    def dispersion(self, at: Evaluation) -> float:
+        """How many times more products of these residuals vary than Gaussian ones would; at least 1."""
+        ratios = []
+        for batch, precision in zip(self.batches, at.precisions, strict=True):
+            chosen, _ = spread(np.ones(len(batch.pattern)), 2000 / self.subjects)
+            rows, pattern = batch.residuals[chosen], batch.pattern[chosen]
+            real = batch.share[pattern] > 0
+            squares = np.einsum("ni,nij,nj->n", rows, precision[pattern], rows)
+            # The jitter takes a share of each distance, which leaves fewer degrees of freedom to the data.
+            carried = (np.eye(rows.shape[1]) - self.jitter * precision[pattern]) * real[:, :, None]
+            first, second = np.einsum("nii->n", carried), np.einsum("nij,nij->n", carried, carried)
+            ratios.append([squares.sum(), first.sum(), (squares**2).sum(), (first**2 + 2 * second).sum()])
+        found, expected, found_square, expected_square = np.sum(ratios, axis=0)
+        return max(1.0, found_square / expected_square * (expected / found) ** 2)
+
+
+def spread(weight: Floats, share: float) -> tuple[Indices, Floats]:
+    """A systematic sample of about this share of the positions, and the weights that they stand for."""
+    if share >= 0.7:
+        return np.arange(len(weight)), weight
+    count = max(int(np.ceil(share * len(weight))), min(len(weight), 8))
+    step = weight.sum() / count
+    hits = np.bincount(np.searchsorted(np.cumsum(weight), (np.arange(count) + 0.5) * step))
+    return np.flatnonzero(hits), hits[hits > 0] * step
+
+
+def invert(matrices: Floats) -> tuple[Floats, Floats]:
+    """Inverses and log determinants of positive definite matrices; NaN for any other."""
+    count, size = matrices.shape[:2]
+    with np.errstate(all="ignore"):
+        if size <= 10 and count > 2 * size:
+            # Gauss-Jordan sweeps over the whole stack beat one LAPACK call for each small matrix.
+            swept, pivots = np.ascontiguousarray(matrices.transpose(1, 2, 0)), np.empty((size, count))
+            for step in range(size):
+                pivots[step] = swept[step, step]
+                row = swept[step] / pivots[step]
+                swept -= swept[step][:, None] * row
+                swept[step] = swept[:, step] = row
+                swept[step, step] = -1 / pivots[step]
+            return np.negative(swept.transpose(2, 0, 1), order="C"), np.log(pivots).sum(axis=0)
+        roots = np.empty_like(matrices)
+        for root, matrix in zip(roots, matrices, strict=True):
+            factor, failed = lapack.dpotrf(matrix.T, lower=1)
+            root[:] = np.nan if failed else lapack.dtrtri(factor, lower=1, overwrite_c=1)[0]
+        return roots.mT.copy() @ roots, -2 * np.log(_diagonals(roots)).sum(axis=1)
+
+
+def _diagonals(matrices: Floats) -> Floats:
+    return np.einsum("pii->pi", matrices)
+
+
+def _membership(batch: Batch) -> sparse.csr_array:
+    subjects = np.arange(len(batch.pattern))
+    return sparse.csr_array((np.ones(len(subjects)), (batch.pattern, subjects)))
+
+
+def _batches(subject: Indices, node: Indices, counts: Indices, dummy: int) -> list[Batch]:
+    sizes = np.bincount(subject)
+    starts = np.cumsum(sizes) - sizes
+    node, counts = np.append(node, dummy), np.append(counts, 0)
+    batches = []
+    for low, high in _size_classes(sizes):
+        members = np.flatnonzero((low <= sizes) & (sizes <= high))
+        slots = np.arange(high)
+        visits = np.where(slots < sizes[members, None], starts[members, None] + slots, -1)
+        # Big-endian bytes sort as the numbers do, which keeps the patterns in order of time.
+        keys = np.hstack([node[visits], counts[visits]]).astype(">u4").view(f"V{8 * high}").ravel()
+        _, first, pattern, weight = np.unique(
+            keys, return_index=True, return_inverse=True, return_counts=True
+        )
+        order, edges = np.argsort(pattern, kind="stable"), np.r_[0, np.cumsum(weight)]
+        step = max(1, BATCH_ENTRIES // high**2)
+        for start in range(0, len(first), step):
+            stop = min(start + step, len(first))
+            example, inside = visits[first[start:stop]], order[edges[start] : edges[stop]]
+            share = np.where(example >= 0, 1 / counts[example].clip(1), 0)
+            batch = Batch(
+                node[example], share, weight[start:stop] * 1.0, pattern[inside] - start, visits[inside]
+            )
+            batches.append(batch)
+    return batches
+
+
+def _size_classes(sizes: Indices) -> list[tuple[int, int]]:
+    """Ranges of sizes to pad together: a new batch starts when padding would cost more than its overhead."""
+    classes: list[tuple[int, int]] = []
+    for size, count in reversed(list(zip(*np.unique(sizes, return_counts=True), strict=True))):
+        high = classes[-1][1] if classes else 0
+        if classes and (size >= 0.85 * high or count * (high**2 - size**2) < 1500):
+            classes[-1] = (size, high)
+        else:
+            classes.append((size, size))
+    return classes

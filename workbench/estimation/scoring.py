@@ -1,0 +1,110 @@
+"""Fitting one model by Fisher scoring, with its priors chosen and its evidence found by Laplace's method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import lapack
+
+from workbench.estimation.arrays import Floats
+from workbench.estimation.models import Block, Features, Model
+from workbench.estimation.patterns import Evaluation, Patterns
+
+_TOLERANCE = 0.05  # in log evidence
+
+
+@dataclass(eq=False)
+class Candidate:
+    """A model at the best parameters found so far. `advance` improves them."""
+
+    model: Model
+    parameters: Floats
+    patterns: Patterns
+    features: Features
+    temperature: float = 1.0
+
+    def __post_init__(self) -> None:
+        self.deviations = self.model.deviations.copy()
+        self.evidence, self.gain, self.steps, self.settled = -np.inf, np.inf, 0, False
+        self._damping = 0.0
+        self.evaluation = self._evaluate(self.parameters)
+
+    @property
+    def noise(self) -> float:
+        return float(np.exp(self.parameters[-1]))
+
+    def advance(self) -> None:
+        """Choose the priors under a quadratic approximation of the likelihood, then take one step."""
+        self.steps += 1
+        if not np.isfinite(self.evaluation.log_likelihood):
+            self.settled = True
+            return
+        jacobian = self.model.jacobian(self.parameters, self.features)
+        by_pair, by_noise = self.patterns.gradient(self.evaluation)
+        score = np.append(by_pair @ jacobian, by_noise * self.noise) / self.temperature
+        information = self.patterns.information(self.evaluation, jacobian, self.noise) / self.temperature
+        pull = score + information @ (self.parameters - self.model.centre)
+        before = self.deviations.copy()
+        if self.steps in (2, 3, 5, 8):
+            self._log_odds = sum(
+                self._choose(block, information, pull) for block in self.model.blocks.values()
+            )
+        elif self.steps == 1:
+            self._log_odds = -3.0 * len(self.model.blocks)
+        switched = not np.array_equal(before, self.deviations)
+        self.curvature = information * np.outer(self.deviations, self.deviations) + np.eye(len(score))
+        slope = self.deviations * score - self._whitened(self.parameters)
+        start = self._objective(self.parameters, self.evaluation)
+        self.gain = self._step(slope, start)
+        volume = np.linalg.slogdet(self.curvature)[1] / 2
+        self.evidence = start + self.gain - volume + self._log_odds
+        self.settled = self.gain < _TOLERANCE and not switched and self.steps >= 3
+        if switched:
+            self.gain = np.inf
+
+    def _step(self, slope: Floats, start: float) -> float:
+        """A Levenberg-Marquardt step, damped on the scale of the widest priors; returns what it gained."""
+        metric = np.diag((self.deviations / self.model.deviations) ** 2)
+        for _ in range(6):
+            step = lapack.dposv(self.curvature + self._damping * metric, slope)[1]
+            promised = step @ slope - step @ self.curvature @ step / 2
+            trial = self.parameters + self.deviations * step
+            evaluation = self._evaluate(trial)
+            gain = self._objective(trial, evaluation) - start
+            if gain > 0.6 * promised:
+                self._damping /= 5
+            elif not gain > 0.25 * promised:
+                self._damping = max(6 * self._damping, 3.0, abs(promised) / max(step @ metric @ step, 1e-9))
+            if gain > 0:
+                self.parameters, self.evaluation = trial, evaluation
+                return gain
+            if promised < _TOLERANCE:
+                break
+        return 0.0
+
+    def _choose(self, block: Block, information: Floats, pull: Floats) -> float:
+        """Give the block its most probable prior, the others integrated out; returns its weight in the evidence."""
+        inside, others = block.where, self.deviations.copy()
+        others[inside] = 0
+        coupling = others[:, None] * information[:, inside]
+        solved = lapack.dposv(information * np.outer(others, others) + np.eye(len(others)), coupling)[1]
+        reduced = information[inside, inside] - coupling.T @ solved
+        pulls = (pull[inside] - (others * pull) @ solved) * block.deviations
+        systems = reduced * block.deviations[:, :, None] * block.deviations[:, None, :] + np.eye(len(reduced))
+        evidence = block.log_odds.copy()
+        for option, (system, right) in enumerate(zip(systems, pulls, strict=True)):
+            root, solution, failed = lapack.dposv(system, right)
+            evidence[option] += -np.inf if failed else right @ solution / 2 - np.log(root.diagonal()).sum()
+        best = evidence.argmax()
+        self.deviations[inside] = block.deviations[best]
+        return float(block.log_odds[best] + np.logaddexp.reduce(evidence) - evidence[best])
+
+    def _whitened(self, parameters: Floats) -> Floats:
+        return (parameters - self.model.centre) / self.deviations
+
+    def _objective(self, parameters: Floats, evaluation: Evaluation) -> float:
+        return evaluation.log_likelihood / self.temperature - np.sum(self._whitened(parameters) ** 2) / 2
+
+    def _evaluate(self, parameters: Floats) -> Evaluation:
+        with np.errstate(all="ignore"):
+            covariance = self.model.covariance(parameters, self.features)
+            return self.patterns.evaluate(covariance, np.exp(parameters[-1]))

@@ -1,0 +1,58 @@
+"""The cover of a spectral fit, as pairs of indices: chosen from the data, or given in units of time."""
+
+from typing import Any
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.estimation.arrays import Floats, Indices, Mask
+from workbench.estimation.truncation import cover_mask
+
+IndexCover = list[tuple[int, int]]
+
+
+def cover_from_counts(counts: Indices, fewest: int) -> tuple[IndexCover, int]:
+    """A cover of pairs with enough subjects, and that number: a tenth of those usual for one time, or 5.
+
+    The number is halved, down to `fewest`, until neighbouring intervals overlap.
+    """
+    needed = max(5, int(np.median(counts.diagonal())) // 10)
+    while True:
+        enough = (counts >= needed) | np.eye(len(counts), dtype=bool)
+        if needed == fewest or enough.diagonal(1).all():
+            return cover_inside(enough), needed
+        needed = max(fewest, needed // 2)
+
+
+def cover_inside(known: Mask) -> IndexCover:
+    """Longest intervals whose squares are known, each starting about a quarter of the way into the last."""
+    size = len(known)
+    first_unknown = np.column_stack([np.triu(~known, 1), np.ones(size, dtype=bool)]).argmax(axis=1)
+    reach = np.minimum.accumulate(first_unknown[::-1])[::-1] - 1
+    cover = [(0, int(reach[0]))]
+    while cover[-1][1] < size - 1:
+        first, last = cover[-1]
+        end = max(reach[first + (last - first) // 4], reach[np.searchsorted(reach, last + 1)])
+        cover.append((int(np.searchsorted(reach, end)), int(end)))
+    return cover
+
+
+def given_cover(cover: Any, grid: Floats, known: Mask) -> IndexCover:
+    from workbench.domains import covers
+
+    slack = 1e-6 * np.diff(grid).min()
+    intervals: IndexCover = []
+    for span in covers.cover(cover).intervals:
+        first, stop = np.searchsorted(grid, [float(span.low) - slack, float(span.high) + slack]).tolist()
+        if intervals and first == intervals[-1][0]:
+            intervals.pop()
+        if first < stop and (not intervals or stop - 1 > intervals[-1][1]):
+            intervals.append((first, stop - 1))
+    inside = cover_mask(intervals, len(grid))
+    for time in grid[~inside.diagonal()][:1]:
+        raise InputError(
+            f"the cover leaves out the time {time:g}; the data run from {grid[0]:g} to {grid[-1]:g}"
+        )
+    for s, t in grid[np.argwhere(inside & ~known)[:1]]:
+        raise InputError(f"the cover holds the pair of times ({s:g}, {t:g}), where there is no estimate")
+    return intervals
