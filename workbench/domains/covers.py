@@ -1,0 +1,206 @@
+"""Covers of the time axis by closed intervals, and finite unions of intervals and points."""
+
+import functools
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import sympy
+
+from workbench.errors import InputError
+from workbench.formulas.assumptions import Assume, Assumptions
+from workbench.formulas.parsing import MAX_LENGTH, exact
+from workbench.formulas.printing import readable
+from workbench.formulas.vocabulary import check_vocabulary
+
+MAX_INTERVALS = 2000
+
+
+class Span(NamedTuple):
+    """A closed interval, which is a point if its ends are equal.
+
+    >>> str(Span(sympy.S(0), sympy.S.Half)), str(Span(sympy.S(1), sympy.S(1)))
+    ('[0, 1/2]', '{1}')
+    """
+
+    low: sympy.Expr
+    high: sympy.Expr
+
+    def __str__(self) -> str:
+        if self.low == self.high:
+            return f"{{{readable(self.low)}}}"
+        return f"[{readable(self.low)}, {readable(self.high)}]"
+
+    def latex(self) -> str:
+        if self.low == self.high:
+            return f"\\{{{sympy.latex(self.low)}\\}}"
+        return f"\\left[{sympy.latex(self.low)}, {sympy.latex(self.high)}\\right]"
+
+    def subs(self, values: dict[sympy.Symbol, sympy.Expr]) -> "Span":
+        return Span(self.low.xreplace(values), self.high.xreplace(values))
+
+
+@dataclass(frozen=True)
+class Cover:
+    """Closed intervals from left to right, none inside another. Ω is the union of their squares.
+
+    >>> omega = cover("2/5:1, 0:0.6")
+    >>> print(omega, omega.overlaps[0])
+    [0, 3/5], [2/5, 1] [2/5, 3/5]
+    """
+
+    intervals: tuple[Span, ...]
+    assumptions: Assumptions = field(default_factory=Assumptions)
+
+    @functools.cached_property
+    def overlaps(self) -> tuple[Span | None, ...]:
+        """What each interval shares with the next; None at a gap."""
+        pairs = itertools.pairwise(self.intervals)
+        return tuple(
+            None if compare(b.low, a.high, self.assumptions) > 0 else Span(b.low, a.high) for a, b in pairs
+        )
+
+    @property
+    def hull(self) -> Span:
+        return Span(self.intervals[0].low, self.intervals[-1].high)
+
+    def __len__(self) -> int:
+        return len(self.intervals)
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.intervals))
+
+    def __repr__(self) -> str:
+        text = ", ".join(f"{readable(low)}:{readable(high)}" for low, high in self.intervals)
+        return f"cover({text!r}" + (
+            f", assume={str(self.assumptions)!r})" if self.assumptions.symbols else ")"
+        )
+
+    def _repr_latex_(self) -> str:
+        return "$" + ",\\ ".join(interval.latex() for interval in self.intervals) + "$"
+
+
+def cover(source: Any, assume: Assume | Assumptions = None) -> Cover:
+    """A cover from text such as "0:3/5, 2/5:1" or from pairs of ends, in any order.
+
+    An interval inside another is dropped. Ends may be symbols, ordered by `assume`. If nothing orders them,
+    each interval is taken to overlap the next one and no other, and the cover's assumptions say so.
+
+    >>> cover([(0, 0.6), ("2/5", 1), (0.1, 0.2)])
+    cover('0:3/5, 2/5:1')
+    >>> cover("0:b, a:1", assume="0 < a < b < 1").overlaps
+    (Span(low=a, high=b),)
+    """
+    if isinstance(source, Cover):
+        known = source.assumptions & Assumptions.read(assume)
+        return source if known == source.assumptions else Cover(source.intervals, known)
+    spans, known = _spans(source, Assumptions.read(assume))
+    if not spans:
+        raise InputError("the cover has no interval; write it as in 0:3/5,2/5:1")
+    ends = set().union(*(end.free_symbols for span in spans for end in span))
+    if ends and not any(
+        len(fact.margin.free_symbols) > 1 or fact.margin.as_coeff_Add()[0]
+        for fact in known.facts
+        if fact.margin.free_symbols & ends
+    ):
+        known = _with_usual_order(spans, known)
+    kept: list[Span] = []
+    for span in _sorted(spans, known):
+        if not kept or compare(span.high, kept[-1].high, known) > 0:
+            kept.append(span)
+    result = Cover(tuple(kept), known)
+    result.overlaps  # noqa: B018 (an order that the assumptions leave open is refused at once)
+    return result
+
+
+def point_set(source: Any, assume: Assume | Assumptions = None) -> tuple[Span, ...]:
+    """Points and intervals, as text ("1/5, 2/5:3/5") or a list of numbers and pairs, sorted and merged.
+
+    >>> [str(span) for span in point_set("1/2:1, 0, 1/4:1/2")]
+    ['{0}', '[1/4, 1]']
+    """
+    return read_point_set(source, Assumptions.read(assume))[0]
+
+
+def read_point_set(source: Any, known: Assumptions) -> tuple[tuple[Span, ...], Assumptions]:
+    spans, known = _spans(source, known, points=True)
+    return union(spans, known), known
+
+
+def union(spans: Iterable[Span], known: Assumptions) -> tuple[Span, ...]:
+    merged: list[Span] = []
+    for span in _sorted(list(spans), known):
+        if not merged or compare(span.low, merged[-1].high, known) > 0:
+            merged.append(span)
+        elif compare(span.high, merged[-1].high, known) > 0:
+            merged[-1] = Span(merged[-1].low, span.high)
+    return tuple(merged)
+
+
+def compare(first: sympy.Expr, second: sympy.Expr, known: Assumptions) -> int:
+    order = known.sign(first - second)
+    if order is None:
+        raise InputError(
+            f"the order of {readable(first):.40} and {readable(second):.40} is not settled; "
+            "assume strict inequalities, as in 0 < a < b < 1"
+        )
+    return order
+
+
+def _sorted(spans: list[Span], known: Assumptions) -> list[Span]:
+    for low, high in spans:
+        if compare(low, high, known) > 0:
+            raise InputError(
+                f"the interval {readable(low)}:{readable(high)} is reversed: its left end is the larger"
+            )
+
+    def order(a: Span, b: Span) -> int:
+        return compare(a.low, b.low, known) or compare(b.high, a.high, known)
+
+    return sorted(spans, key=functools.cmp_to_key(order))
+
+
+def _with_usual_order(spans: list[Span], known: Assumptions) -> Assumptions:
+    overlaps = [end for left, right in itertools.pairwise(spans) for end in (right.low, left.high)]
+    chain = [spans[0].low, *overlaps, spans[-1].high]
+    try:
+        _sorted([Span(a, b) for a, b in itertools.pairwise(chain) if known.sign(b - a) != -1], known)
+        return known
+    except InputError:
+        return Assumptions.read([a < b for a, b in itertools.pairwise(chain) if a != b]) & known
+
+
+def _spans(source: Any, known: Assumptions, points: bool = False) -> tuple[list[Span], Assumptions]:
+    if isinstance(source, str):
+        if len(source) > 10 * MAX_LENGTH:
+            raise InputError(
+                f"the list of intervals is longer than the limit of {10 * MAX_LENGTH:,} characters"
+            )
+        items: list[Any] = [item for item in source.split(",") if item.strip()]
+    elif isinstance(source, Span | sympy.Interval) or (
+        source is not None and not isinstance(source, Iterable)
+    ):
+        items = [source]
+    else:
+        items = [] if source is None else list(itertools.islice(source, MAX_INTERVALS + 1))
+    if len(items) > MAX_INTERVALS:
+        raise InputError(f"there are more than {MAX_INTERVALS:,} intervals, which is the limit")
+    pairs = [_ends(item, known, points) for item in items]
+    new = set().union(*(end.free_symbols for pair in pairs for end in pair)) - set(known.symbols)
+    known &= Assumptions.read(None, new)
+    return [Span(known.adopt(low), known.adopt(high)) for low, high in pairs], known
+
+
+def _ends(item: Any, known: Assumptions, points: bool) -> list[sympy.Expr]:
+    if isinstance(item, sympy.Interval):
+        item = (item.start, item.end)
+    ends = item.split(":") if isinstance(item, str) else list(item) if isinstance(item, Iterable) else [item]
+    if points and len(ends) == 1:
+        ends *= 2
+    if len(ends) != 2 or any(isinstance(end, str) and not end.strip() for end in ends):
+        raise InputError(f"{str(item).strip()!r:.60} is not an interval: give two ends, as in 2/5:3/5")
+    values = [exact(end, known.symbols, free=True) for end in ends]
+    for value in values:
+        check_vocabulary(value)
+    return values

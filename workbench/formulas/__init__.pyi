@@ -1,0 +1,9 @@
+from .assumptions import Assumptions as Assumptions
+from .decisions import is_zero as is_zero
+from .decisions import sign as sign
+from .evaluation import enclose as enclose
+from .parsing import exact as exact
+from .parsing import parse as parse
+from .parsing import parse_condition as parse_condition
+from .vocabulary import s as s
+from .vocabulary import t as t

@@ -1,0 +1,89 @@
+"""Choosing between the branches of min, max, abs, sign and Piecewise."""
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sympy
+
+from workbench.formulas.evaluation import as_piecewise, holds_for_sign
+from workbench.formulas.vocabulary import BRANCHING
+
+SignOf = Callable[[sympy.Expr], int | None]
+
+
+@functools.lru_cache(maxsize=50_000)
+def has_branches(node: sympy.Basic) -> bool:
+    return isinstance(node, BRANCHING) or any(has_branches(argument) for argument in node.args)
+
+
+def choose(node: Any, sign_of: SignOf) -> Any:
+    """The formula with every branch taken that `sign_of` decides; NaN where no piece applies."""
+    if node.is_Relational:
+        left, right = choose(node.lhs, sign_of), choose(node.rhs, sign_of)
+        sign = sign_of(left - right)
+        if sign is None:
+            return node.func(left, right, evaluate=False)
+        return sympy.true if holds_for_sign(node, sign) else sympy.false
+    if isinstance(node, sympy.And | sympy.Or | sympy.Not):
+        return node.func(*(choose(part, sign_of) for part in node.args))
+    if not has_branches(node):
+        return node
+    if isinstance(node, sympy.sign | sympy.Heaviside):
+        return choose(as_piecewise(node), sign_of)
+    if isinstance(node, sympy.Piecewise):
+        return _first_piece(node, sign_of)
+    parts = [choose(part, sign_of) for part in node.args]
+    if isinstance(node, sympy.Abs):
+        sign = sign_of(parts[0])
+        return sympy.Abs(parts[0], evaluate=False) if sign is None else -parts[0] if sign < 0 else parts[0]
+    if isinstance(node, sympy.Min | sympy.Max):
+        return functools.reduce(lambda best, part: _extreme(node.func, best, part, sign_of), parts)
+    return node.func(*parts)
+
+
+def _extreme(kind: Any, first: sympy.Expr, second: sympy.Expr, sign_of: SignOf) -> sympy.Expr:
+    sign = sign_of(first - second)
+    if sign is None:
+        return kind(first, second, evaluate=False)
+    return first if (sign < 0) == (kind is sympy.Min) else second
+
+
+def _first_piece(node: sympy.Piecewise, sign_of: SignOf) -> sympy.Expr:
+    open_pieces: list[tuple[sympy.Expr, Any]] = []
+    for formula, condition in node.args:
+        condition = choose(condition, sign_of)
+        if condition is not sympy.false:
+            open_pieces.append((choose(formula, sign_of), condition))
+        if condition is sympy.true:
+            break
+    if not open_pieces:
+        return sympy.nan
+    return (
+        open_pieces[0][0]
+        if open_pieces[0][1] is sympy.true
+        else sympy.Piecewise(*open_pieces, evaluate=False)
+    )
+
+
+def substitute(node: Any, values: Mapping[Any, Any]) -> Any:
+    """Replace symbols all at once, without SymPy's slow attempts to decide branches."""
+    if node in values:
+        return values[node]
+    if node.is_Relational or isinstance(node, sympy.Min | sympy.Max | sympy.Abs):
+        parts = [substitute(part, values) for part in node.args]
+        if any(part.has(sympy.nan, sympy.zoo) for part in parts):
+            return sympy.false if node.is_Relational else sympy.nan
+        return node.func(*parts, evaluate=False)
+    if isinstance(node, sympy.Piecewise):
+        return sympy.Piecewise(
+            *(tuple(substitute(x, values) for x in pair) for pair in node.args), evaluate=False
+        )
+    if has_branches(node) or isinstance(node, sympy.And | sympy.Or | sympy.Not):
+        return node.func(*(substitute(part, values) for part in node.args))
+    return node.xreplace(values)
+
+
+def value_at(formula: sympy.Expr, values: Mapping[Any, Any], sign_of: SignOf) -> sympy.Expr:
+    """The exact value at a point. Branches are chosen first, so one that does not apply may be undefined."""
+    return substitute(choose(formula, lambda gate: sign_of(substitute(gate, values))), values)

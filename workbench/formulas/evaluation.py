@@ -1,0 +1,206 @@
+"""A formula as a function of NumPy arrays, of rationals or of rigorous balls, with no generated code."""
+
+import functools
+import math
+import operator
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import flint
+import mpmath
+import numpy as np
+import sympy
+
+from workbench.arithmetic.precision import working_precision
+from workbench.errors import InputError
+from workbench.formulas.constants import Constant
+from workbench.formulas.vocabulary import SMOOTH
+
+Values = Mapping[sympy.Symbol, Any]
+Function = Callable[[Values], Any]
+
+_MOST_BITS = 2**17
+_HOLDS_FOR_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
+
+
+class Floats:
+    minimum, maximum = np.minimum, np.maximum
+
+    def constant(self, number: sympy.Expr) -> Function:
+        value = float(to_digits(number, 17)) if not number.is_Rational else float(number)
+        return lambda _: np.float64(value)
+
+    def power(self, base: Any, exponent: Any) -> Any:
+        return base**exponent
+
+    def apply(self, name: str, argument: Any) -> Any:
+        if name in ("erf", "erfi", "gamma"):
+            import scipy.special
+
+            return getattr(scipy.special, name)(argument)
+        return np.sinc(argument / np.pi) if name == "sinc" else getattr(np, name)(argument)
+
+    def has_sign(self, value: Any, signs: tuple[int, ...]) -> Any:
+        return functools.reduce(operator.or_, (np.sign(value) == sign for sign in signs))
+
+    def first(self, pieces: list[tuple[Function, Function]], values: Values) -> Any:
+        result = np.nan
+        for formula, condition in reversed(pieces):
+            result = np.where(condition(values), formula(values), result)
+        return result
+
+
+class NotDecided(ArithmeticError):
+    """The value is not rational, or a ball is too wide to tell on which side of a jump it lies."""
+
+
+class Rationals:
+    minimum: Any = staticmethod(min)
+    maximum: Any = staticmethod(max)
+
+    def constant(self, number: sympy.Expr) -> Function:
+        if not number.is_Rational:
+            raise NotDecided
+        value = flint.fmpq(number.p, number.q)
+        return lambda _: value
+
+    def power(self, base: Any, exponent: Any) -> Any:
+        if not isinstance(exponent, int):
+            raise NotDecided
+        return base**exponent
+
+    def apply(self, name: str, argument: Any) -> Any:
+        raise NotDecided
+
+    def has_sign(self, value: Any, signs: tuple[int, ...]) -> bool:
+        if not (value > 0 or value < 0 or value == 0):
+            raise NotDecided
+        return (value > 0) - (value < 0) in signs
+
+    def first(self, pieces: list[tuple[Function, Function]], values: Values) -> Any:
+        for formula, condition in pieces:
+            if condition(values):
+                return formula(values)
+        raise NotDecided
+
+
+class Balls(Rationals):
+    minimum, maximum = staticmethod(flint.arb.min), staticmethod(flint.arb.max)
+
+    def constant(self, number: sympy.Expr) -> Function:
+        if number.is_Rational:
+            rational = flint.fmpq(number.p, number.q)
+            return lambda _: flint.arb(rational)
+        return lambda _: _constant_ball(number, flint.ctx.prec)
+
+    def power(self, base: Any, exponent: Any) -> Any:
+        if isinstance(exponent, int) and exponent > 0 and base.contains(0):
+            # Arb's own power gives up on a ball around zero.
+            return math.prod([base] * exponent)
+        return base**exponent
+
+    def apply(self, name: str, argument: Any) -> Any:
+        return getattr(argument, name)()
+
+
+FLOATS, RATIONALS, BALLS = Floats(), Rationals(), Balls()
+
+
+@functools.lru_cache(maxsize=20_000)
+def compiled(node: sympy.Basic, numbers: Floats | Rationals) -> Function:
+    """The function that takes the symbols' values, as `numbers` represents them, to the formula's value."""
+    if node.is_Symbol:
+        return operator.itemgetter(node)
+    if isinstance(node, sympy.logic.boolalg.BooleanAtom):
+        return lambda _: bool(node)
+    if not node.args or isinstance(node, sympy.CRootOf) or (numbers is FLOATS and node.is_number):
+        return numbers.constant(node)
+    if isinstance(node, sympy.sign | sympy.Heaviside):
+        return compiled(as_piecewise(node), numbers)
+    if isinstance(node, sympy.Piecewise):
+        pieces = [
+            (compiled(formula, numbers), compiled(condition, numbers)) for formula, condition in node.args
+        ]
+        return lambda values: numbers.first(pieces, values)
+    if node.is_Relational:
+        difference, signs = compiled(node.lhs - node.rhs, numbers), _HOLDS_FOR_SIGNS[node.rel_op]
+        return lambda values: numbers.has_sign(difference(values), signs)
+    first, *rest = (compiled(argument, numbers) for argument in node.args)
+    if node.is_Pow:
+        whole = int(node.exp) if node.exp.is_Integer else None
+        return lambda values: numbers.power(first(values), whole or rest[0](values))
+    if isinstance(node, SMOOTH):
+        return lambda values: numbers.apply(type(node).__name__, first(values))
+    if isinstance(node, sympy.Abs):
+        return lambda values: abs(first(values))
+    if isinstance(node, sympy.Not):
+        return lambda values: first(values) ^ True
+    folds = {
+        sympy.Add: operator.add,
+        sympy.Mul: operator.mul,
+        sympy.And: operator.and_,
+        sympy.Or: operator.or_,
+    }
+    combine = {**folds, sympy.Min: numbers.minimum, sympy.Max: numbers.maximum}.get(type(node))
+    if combine is None:
+        raise InputError(f"{type(node).__name__} is not supported in a formula")
+
+    def folded(values: Values) -> Any:
+        result = first(values)
+        for part in rest:
+            result = combine(result, part(values))
+        return result
+
+    return folded
+
+
+def holds_for_sign(relation: sympy.core.relational.Relational, sign: int) -> bool:
+    return sign in _HOLDS_FOR_SIGNS[relation.rel_op]
+
+
+def as_piecewise(step: sympy.Expr) -> sympy.Piecewise:
+    below, at = (-1, 0) if isinstance(step, sympy.sign) else (0, step.args[1])
+    argument = step.args[0]
+    positive, negative = sympy.Gt(argument, 0, evaluate=False), sympy.Lt(argument, 0, evaluate=False)
+    return sympy.Piecewise((1, positive), (below, negative), (at, True), evaluate=False)
+
+
+@functools.lru_cache(maxsize=20_000)
+def _constant_ball(number: sympy.Expr, bits: int) -> Any:
+    if isinstance(number, Constant):
+        return enclose(number.definition)
+    if isinstance(number, sympy.CRootOf):
+        roots = flint.fmpz_poly([int(c) for c in reversed(number.poly.all_coeffs())]).complex_roots()
+        return sorted(root.real for root, _ in roots if root.imag.is_zero())[number.index]
+    named = {sympy.pi: flint.arb.pi(), sympy.E: flint.arb.const_e(), sympy.I: flint.acb(0, 1)}
+    return named.get(number, flint.arb.nan())
+
+
+def enclose(expression: sympy.Expr, values: Values | None = None) -> flint.arb:
+    """A ball that is certain to hold the value, at Arb's current precision; not finite if none is found.
+
+    >>> bool(enclose(sympy.exp(1) - sympy.Rational(27, 10)) > 0)
+    True
+    """
+    try:
+        return compiled(expression, BALLS)(values or {})
+    except NotDecided:
+        return flint.arb.nan()
+
+
+def to_digits(number: sympy.Expr, digits: int) -> mpmath.mpf:
+    """An exact number as an mpmath number, raising the working precision until `digits` digits are certain."""
+    from workbench.formulas.algebra import cancels
+
+    wanted = math.ceil(digits * math.log2(10)) + 8
+    bits = wanted + 32
+    while bits < _MOST_BITS + 4 * wanted:
+        with working_precision(bits):
+            ball = enclose(number)
+        if ball.is_zero() or (bits == 2 * (wanted + 32) and ball.contains(0) and cancels(number)):
+            return mpmath.mpf(0)
+        if ball.is_finite() and ball.rel_accuracy_bits() >= wanted:
+            with working_precision(wanted):
+                return mpmath.mpf(tuple(map(int, ball.mid().man_exp())))
+        bits *= 2
+    raise InputError(f"{str(number):.60} is undefined, or too close to zero to give {digits} certain digits")

@@ -1,0 +1,5 @@
+"""Kernels: from formulas, features and the catalogue, and the algebra that combines them."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,4 @@
+from .catalogue import CATALOGUE as CATALOGUE
+from .core import Kernel as Kernel
+from .sources import finite_rank as finite_rank
+from .sources import kernel as kernel

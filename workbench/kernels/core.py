@@ -1,0 +1,275 @@
+"""The kernel object: one formula, evaluated exactly, to any number of digits, or on arrays."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import flint
+import mpmath
+import numpy as np
+import sympy
+from numpy.typing import ArrayLike, NDArray
+
+from workbench.errors import InputError
+from workbench.formulas.assumptions import Assume, Assumptions
+from workbench.formulas.branches import substitute, value_at
+from workbench.formulas.constants import spelled_out
+from workbench.formulas.evaluation import FLOATS, RATIONALS, compiled, enclose, to_digits
+from workbench.formulas.parsing import exact
+from workbench.formulas.printing import readable
+from workbench.formulas.vocabulary import check_vocabulary, s, t
+
+MAX_DIGITS = 10_000
+
+
+class Kernel:
+    """A symmetric function of s and t, given by a formula that may have parameters.
+
+    >>> import workbench as wb
+    >>> k = wb.kernel("min(s,t)") + 2 * wb.kernel("s*t")
+    >>> k("1/5", 0.9)
+    14/25
+    >>> k(np.array([0.5, 1.0]), 1.0)
+    array([1.5, 3. ])
+    """
+
+    def __init__(self, expression: sympy.Expr, assumptions: Assumptions | None = None) -> None:
+        self._expression = expression
+        self.assumptions = assumptions or Assumptions()
+
+    @property
+    def expression(self) -> sympy.Expr:
+        """The formula, in the real SymPy symbols s and t."""
+        return self._expression
+
+    @property
+    def parameters(self) -> tuple[sympy.Symbol, ...]:
+        return self.assumptions.symbols
+
+    def __call__(self, first: Any, second: Any) -> Any:
+        """A float array at arrays, an mpmath number at mpmath numbers, and otherwise the exact value."""
+        if any(isinstance(point, np.ndarray | list | tuple) for point in (first, second)):
+            return self._floats(_float_points(first), _float_points(second))
+        if any(isinstance(point, mpmath.mpf) for point in (first, second)):
+            return self.evalf(first, second, mpmath.mp.dps)
+        return self._exact(self._point(first), self._point(second))
+
+    def evalf(self, first: Any, second: Any, digits: int = 15) -> mpmath.mpf:
+        """The value as an mpmath number with `digits` certain significant digits.
+
+        >>> import workbench as wb
+        >>> mpmath.nstr(wb.kernel("exponential").evalf(0, 1, digits=30), 30)
+        '0.367879441171442321595523770161'
+        """
+        if not isinstance(digits, int) or not 1 <= digits <= MAX_DIGITS:
+            raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}")
+        value = self._exact(self._point(first), self._point(second))
+        _require_numbers(value)
+        return to_digits(value, digits)
+
+    def float_matrix(self, rows: ArrayLike, columns: ArrayLike | None = None) -> NDArray[np.float64]:
+        """The values at all pairs, in floating point.
+
+        >>> import workbench as wb
+        >>> wb.kernel("brownian").float_matrix([1, 2]).tolist()
+        [[1.0, 1.0], [1.0, 2.0]]
+        """
+        down = _float_points(rows)
+        return self._floats(down[:, None], (down if columns is None else _float_points(columns))[None, :])
+
+    def exact_matrix(self, rows: Iterable[Any], columns: Iterable[Any] | None = None) -> NDArray[np.object_]:
+        """The values at all pairs, as SymPy numbers.
+
+        >>> import workbench as wb
+        >>> wb.kernel("brownian").exact_matrix(["1/3", 0.5]).tolist()
+        [[1/3, 1/3], [1/3, 1/2]]
+        """
+        return self._table(rows, columns, lambda point: point, lambda x, y: self._exact(x, y))
+
+    def ball_matrix(self, rows: Iterable[Any], columns: Iterable[Any] | None = None) -> flint.arb_mat:
+        """Rigorous enclosures of the values at all pairs, at Arb's current precision.
+
+        >>> import workbench as wb
+        >>> wb.kernel("brownian").ball_matrix([1, 2]).det()
+        1.00000000000000
+        """
+        _require_numbers(self._expression)
+
+        def entry(x: Any, y: Any) -> flint.arb:
+            ball = enclose(self._expression, {s: x[1], t: y[1]})
+            # A ball cannot tell that two points coincide, which a jump or a root may depend on.
+            return ball if ball.is_finite() else enclose(self._exact(x[0], y[0]))
+
+        return flint.arb_mat(
+            self._table(rows, columns, lambda point: (point, enclose(point)), entry).tolist()
+        )
+
+    def subs(self, **values: Any) -> "Kernel":
+        """The kernel with values for some parameters.
+
+        >>> import workbench as wb
+        >>> wb.kernel("exp(-θ*abs(s-t))", assume="θ > 0").subs(θ=2)
+        Kernel('exp(-2*abs(s - t))')
+        """
+        chosen = self._parameter_values(values)
+        return Kernel(substitute(self.expression, chosen), self.assumptions.given(chosen))
+
+    def rescale(self, factor: Any, assume: Assume = None) -> "Kernel":
+        """The covariance of f(t) X(t), for a formula f in t.
+
+        >>> import workbench as wb
+        >>> wb.kernel("brownian").rescale("1 + t")
+        Kernel('(s + 1)*(t + 1)*min(s, t)')
+        """
+        (at_s, at_t), known = function_of_time(factor, assume, self.assumptions)
+        return Kernel(at_s * at_t * self.expression, known)
+
+    def time_change(self, clock: Any, assume: Assume = None) -> "Kernel":
+        """The covariance of X(g(t)), for a formula g in t.
+
+        >>> import workbench as wb
+        >>> wb.kernel("brownian").time_change("t^2")
+        Kernel('min(s^2, t^2)')
+        """
+        (at_s, at_t), known = function_of_time(clock, assume, self.assumptions)
+        return Kernel(substitute(self.expression, {s: at_s, t: at_t}), known)
+
+    def __add__(self, other: Any) -> "Kernel":
+        return self._combine(other, sympy.Add)
+
+    def __mul__(self, other: Any) -> "Kernel":
+        return self._combine(other, sympy.Mul)
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __sub__(self, other: Any) -> "Kernel":
+        return self._combine(other, lambda mine, theirs: mine - theirs)
+
+    def __truediv__(self, number: Any) -> "Kernel":
+        return self * (1 / exact(number, self.parameters))
+
+    def __repr__(self) -> str:
+        assume = f", assume={str(self.assumptions)!r}" if self.parameters else ""
+        return f"Kernel({readable(self._expression)!r}{assume})"
+
+    def __str__(self) -> str:
+        return readable(self._expression)
+
+    def latex(self) -> str:
+        return str(sympy.latex(self._expression))
+
+    def _repr_latex_(self) -> str:
+        return f"$\\displaystyle {self.latex()}$"
+
+    def _combine(self, other: Any, operation: Callable[..., sympy.Expr]) -> "Kernel":
+        from workbench.kernels.sources import kernel
+
+        other = kernel(other, self.assumptions)
+        known = self.assumptions & other.assumptions
+        return Kernel(operation(self.expression, known.adopt(other.expression)), known)
+
+    def _parameter_values(self, values: dict[str, Any]) -> dict[sympy.Symbol, sympy.Expr]:
+        names = {symbol.name: symbol for symbol in self.parameters}
+        if unknown := sorted(set(values) - set(names)):
+            raise InputError(
+                f"the kernel has no parameter {unknown[0]}; it has: {', '.join(names) or 'none'}"
+            )
+        return {names[name]: exact(value) for name, value in values.items()}
+
+    def _point(self, point: Any) -> sympy.Expr:
+        value = self.assumptions.adopt(exact(point, (s, t, *self.parameters)))
+        if not value.is_Rational:
+            check_vocabulary(value)
+        return value
+
+    def _exact(self, x: sympy.Expr, y: sympy.Expr) -> sympy.Expr:
+        if x.is_Rational and y.is_Rational and not self.parameters:
+            try:
+                value = compiled(self._expression, RATIONALS)(
+                    {s: flint.fmpq(x.p, x.q), t: flint.fmpq(y.p, y.q)}
+                )
+                return sympy.Rational(int(value.p), int(value.q))
+            except ArithmeticError:
+                pass
+        value = value_at(self._expression, {s: x, t: y}, self.assumptions.sign)
+        if not isinstance(value, sympy.Piecewise) and (
+            value.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I) or _has_unreal_part(value)
+        ):
+            return self._where_undefined(x, y)
+        return spelled_out(value)
+
+    def _where_undefined(self, x: sympy.Expr, y: sympy.Expr) -> sympy.Expr:
+        raise InputError(f"the kernel has no finite real value at ({x}, {y})", witness={"point": (x, y)})
+
+    def _floats(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
+        _require_numbers(self._expression)
+        x_full, y_full = np.broadcast_arrays(x, y)
+        with np.errstate(all="ignore"):
+            values = np.asarray(compiled(self._expression, FLOATS)({s: x, t: y}), dtype=float)
+        if values.shape != x_full.shape or values is x or values is y:
+            values = np.broadcast_to(values, x_full.shape).copy()
+        if not np.isfinite(values).all():
+            # Overflow on the way to a finite value is cured by the exact route, which names any other cause.
+            for index in map(tuple, np.argwhere(~np.isfinite(values))):
+                values[index] = float(self.evalf(float(x_full[index]), float(y_full[index]), 17))
+                if not np.isfinite(values[index]):
+                    raise InputError(
+                        f"the value at ({x_full[index]}, {y_full[index]}) is too large for a float"
+                    )
+        return values
+
+    def _table(
+        self,
+        rows: Iterable[Any],
+        columns: Iterable[Any] | None,
+        prepare: Callable[..., Any],
+        entry: Callable[..., Any],
+    ) -> NDArray[np.object_]:
+        down = [prepare(self._point(point)) for point in rows]
+        across = down if columns is None else [prepare(self._point(point)) for point in columns]
+        table = np.empty((len(down), len(across)), dtype=object)
+        for i, x in enumerate(down):
+            for j, y in enumerate(across):
+                table[i, j] = entry(x, y)
+        return table
+
+
+def function_of_time(
+    formula: Any, assume: Assume, known: Assumptions
+) -> tuple[tuple[sympy.Expr, sympy.Expr], Assumptions]:
+    """A formula in one time variable, written in s and in t, and what is assumed of its parameters."""
+    expression, known = read_formula(formula, known & Assumptions.read(assume))
+    if expression.has(s) and expression.has(t):
+        raise InputError(f"{readable(expression):.60} must be a function of one time, s or t, not of both")
+    return (substitute(expression, {t: s}), substitute(expression, {s: t})), known
+
+
+def read_formula(formula: Any, known: Assumptions) -> tuple[sympy.Expr, Assumptions]:
+    """Text, a number or a SymPy expression in our s and t. SymPy symbols of other names are parameters."""
+    from workbench.formulas.parsing import check_powers
+
+    expression = exact(formula, (s, t, *known.symbols))
+    check_vocabulary(expression)
+    check_powers(expression)
+    times = {x: {"s": s, "t": t}[x.name] for x in expression.free_symbols if x.name in ("s", "t")}
+    if any(theirs != ours for theirs, ours in times.items()):
+        expression = substitute(expression, times)
+    known = Assumptions.read(known, expression.free_symbols - {s, t} - set(known.symbols))
+    return known.adopt(expression), known
+
+
+def _has_unreal_part(value: sympy.Expr) -> bool:
+    return any(x.is_number and x.is_real is False for x in value.atoms(sympy.Pow, sympy.asin, sympy.acos))
+
+
+def _require_numbers(expression: sympy.Expr) -> None:
+    if free := sorted(map(str, expression.free_symbols - {s, t})):
+        raise InputError(f"a numerical value needs values for the parameters, as in .subs({free[0]}=1)")
+
+
+def _float_points(points: Any) -> NDArray[np.float64]:
+    array = np.asarray(points)
+    if array.dtype.kind in "UO":
+        array = np.vectorize(lambda point: float(exact(point)), otypes=[float])(array)
+    if array.dtype.kind not in "iuf" or not np.isfinite(array).all():
+        raise InputError("times must be finite real numbers")
+    return array.astype(float, copy=False)
