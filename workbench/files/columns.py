@@ -1,7 +1,6 @@
 """What long and wide tables share: named columns, names of subjects, and rows that are not data."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -35,24 +34,24 @@ def split_header(sheet: Sheet) -> tuple[list[str], Sheet]:
     if not len(body.rows):
         raise InputError(f"there are no rows of data below the header (row {sheet.rows[0]})")
     length = sheet.lengths[0]
-    if (body.lengths == length + 1).all() and length + 1 == len(headings):
-        if len(set(body.cells[:, 0])) == len(body.rows) > 1:
-            # R's write.table gives its column of row names no heading.
-            sheet.notes.append("the header is one cell short, so the first column was read as row names")
-            headings, length = ["", *headings[:-1]], length + 1
+    one_short = (body.lengths == length + 1).all() and not headings[-1] and bool(headings[0])
+    if one_short and len(set(body.cells[:, 0])) == len(body.rows) > 1:
+        # R's write.table gives its column of row names no heading.
+        sheet.notes.append("the header is one cell short, so the first column was read as row names")
+        headings, length = ["", *headings[:-1]], length + 1
     too_long = body.cells[:, length:].astype(bool).any(axis=1)
     if too_long.any():
         i = np.argmax(too_long)
         raise InputError(
-            f"row {body.rows[i]} has {body.lengths[i]} cells but the header (row {sheet.rows[0]}) has {length};"
-            " a value that holds the separator, such as a decimal comma, needs quotation marks"
+            f"row {body.rows[i]} has {body.lengths[i]} cells but the header (row {sheet.rows[0]}) has"
+            f" {length}; a value that holds the separator, such as a decimal comma, needs quotation marks"
         )
-    short = body.rows[body.lengths < len(np.trim_zeros(np.array(headings, dtype=object).astype(bool), "b"))]
+    short = body.rows[body.lengths <= max(j for j, heading in enumerate(headings) if heading)]
     if len(short):
         sheet.notes.append(
             f"{len(short)} of the rows (first, row {short[0]}) end early; their last cells were read as empty"
         )
-    return headings, replace(body.headed(headings), notes=sheet.notes)
+    return headings, body.headed(headings)
 
 
 def _without_summaries(body: Sheet) -> Sheet:

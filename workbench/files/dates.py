@@ -11,7 +11,8 @@ from workbench.files.sheet import Sheet
 
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?", re.ASCII)
 _DATE = re.compile(
-    r"(?:\d{4}-\d\d|\d{1,4}([-/.])\d{1,2}\1\d{1,4}|\d{1,2}[- ][a-z]{3,9}[- ]\d{2,4}|[a-z]{3,9} \d{1,2}, \d{4})"
+    r"(?:\d{4}-\d\d|\d{1,4}([-/.])\d{1,2}\1\d{1,4}"
+    r"|\d{1,2}[- ][a-z]{3,9}[- ]\d{2,4}|[a-z]{3,9} \d{1,2}, \d{4})"
     r"(?:[T ]\d{1,2}:\d\d.*)?",
     re.ASCII | re.IGNORECASE,
 )

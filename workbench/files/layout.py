@@ -1,13 +1,13 @@
 """Where a matrix stands in a sheet: titles above it, and labels on neither, either or both of its sides."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from workbench.errors import InputError
 from workbench.files.numerals import is_missing, is_text, looks_numeric, read_floats
-from workbench.files.sheet import MAX_TITLE_ROWS, Sheet, first_filled, folded, label, quoted
+from workbench.files.sheet import MAX_TITLE_ROWS, Sheet, first_filled, folded, label, listed
 
 
 @dataclass(frozen=True)
@@ -19,55 +19,43 @@ class Layout:
 
 
 def find_layout(sheet: Sheet, labels: bool | None) -> Layout:
-    """Find the square of entries. `labels` overrules what the shape and the cells suggest."""
-    sheet = _table(sheet, labels)
-    height, width = sheet.cells.shape
-    top, side = sheet.cells[0].tolist(), sheet.cells[:, 0].tolist()
-    if labels is False:
-        return _square(Layout(sheet))
-    worded_top, worded_side = _worded(top[1:] or top), _worded(side[1:] or side) and width > 1
-    if worded_top and height == 1:
-        raise InputError(f"there are no rows of numbers below the header (row {sheet.rows[0]})")
-    if height == width > 1 and (labels or _labelled_twice(top, side, worded_top, worded_side, sheet)):
-        short = not top[-1] and bool(top[0])  # R's write.table leaves the corner out.
-        body = sheet.part(slice(1, None), slice(1, None))
-        return Layout(
-            body, _labels(side[1:]), _labels(top[:-1] if short else top[1:]), "" if short else top[0]
+    """Find the square of entries under the fewest title rows. `labels` overrules what the cells suggest."""
+    tried = []
+    for count in _title_counts(sheet):
+        table = replace(sheet, notes=sheet.notes.copy()).below_titles(count)
+        table = table.part(columns=slice(_reach(table)))
+        layout = Layout(table) if labels is False else _split_labels(table, sure=bool(labels))
+        height, width = layout.body.cells.shape
+        whole = all(layout.row_labels or []) and all(layout.column_labels or [])
+        if height == width and whole and not is_text(first_filled(layout.body.cells[0])):
+            return layout
+        tried.append((abs(height - width), table, layout))
+    _, table, layout = min(reversed(tried), key=lambda attempt: attempt[0])
+    height, width = layout.body.cells.shape
+    if not height:
+        raise InputError(f"there are no rows of numbers below the header (row {table.rows[0]})")
+    if height != width:
+        raise InputError(
+            f"the matrix is not square: it has {height} rows and {width} columns of entries,"
+            f" from row {layout.body.rows[0]} to row {table.rows[-1]} ({listed(table.cells[-1, :3])})"
         )
-    if worded_top and worded_side:
-        return _square(Layout(sheet.part(slice(1, None), slice(1, None))))
-    below, beside = sheet.part(slice(1, None)), sheet.part(columns=slice(1, None))
-    if worded_top or (height == width + 1 and not worded_side and (labels or _numbered(top, below))):
-        return _square(Layout(below, column_labels=_labels([top[0].lstrip("# "), *top[1:]])))
-    if worded_side or (height == width - 1 and (labels or _numbered(side, beside))):
-        return _square(Layout(beside, row_labels=_labels(side)))
-    return _square(Layout(sheet))
+    if not (all(layout.row_labels or []) and all(layout.column_labels or [])):
+        raise InputError(f"a row or column of the table that starts in row {table.rows[0]} has no label")
+    return layout
 
 
-def _table(sheet: Sheet, labels: bool | None) -> Sheet:
-    """The sheet without title rows, and without the columns that only they reach."""
-    rows = sheet.cells[: MAX_TITLE_ROWS + 1]
-    numeric = [any(map(looks_numeric, row)) for row in rows]
-    reach = _reach(sheet.part(slice(numeric.index(True) if any(numeric) else 0, None)))
-    count = 0
-    for i, row in enumerate(rows[:-1]):
-        first, filled = first_filled(row), np.count_nonzero(row)
+def _title_counts(sheet: Sheet) -> list[int]:
+    """Each number of rows at the top that may be titles: text, set apart from what follows."""
+    counts = [0]
+    for i, row in enumerate(sheet.cells[:-1][:MAX_TITLE_ROWS]):
+        first, following = first_filled(row), sheet.cells[i + 1]
         if not is_text(first):
             break
-        # A row that may be a header or a labelled row is a title only if the shape leaves no room for it.
-        spare = len(sheet.rows) - i > reach + (not _worded(sheet.cells[i + 1 :, 0].tolist()))
-        apart = sheet.rows[i + 1] > sheet.rows[i] + 1
-        if numeric[i]:
-            headed = not numeric[i + 1]
-            is_title = spare and (apart or headed or first.startswith("#") or first.endswith(":"))
-        else:
-            is_title = (
-                spare or labels is False or filled < min(reach - 1, 2) or (apart and filled < reach - 1)
-            )
-        if is_title:
-            count = i + 1
-    sheet = sheet.below_titles(count)
-    return sheet.part(columns=slice(_reach(sheet))) if count else sheet
+        marked = first.startswith("#") or first.endswith(":") or sheet.rows[i + 1] > sheet.rows[i] + 1
+        short = np.count_nonzero(row) < max(2, len(row) - 1) and not any(map(looks_numeric, row))
+        if marked or short or not any(map(looks_numeric, following)):
+            counts.append(i + 1)
+    return counts
 
 
 def _reach(sheet: Sheet) -> int:
@@ -75,26 +63,35 @@ def _reach(sheet: Sheet) -> int:
     return next(j + 1 for j in reversed(range(sheet.cells.shape[1])) if any(sheet.cells[:, j]))
 
 
+def _split_labels(sheet: Sheet, sure: bool) -> Layout:
+    height, width = sheet.cells.shape
+    top, side = ([label(text) for text in edge] for edge in (sheet.cells[0], sheet.cells[:, 0]))
+    worded_top, worded_side = _worded(top), _worded(side) and width > 1 and not (height == 1 and _worded(top))
+    below, beside = sheet.part(slice(1, None)), sheet.part(columns=slice(1, None))
+    if (worded_top and worded_side) or (height == width > 1 and (sure or _labelled_twice(top, side, sheet))):
+        body = below.part(columns=slice(1, None))
+        # R's write.table leaves the corner out.
+        corner, heads = ("", top[:-1]) if top[0] and not top[-1] else (top[0], top[1:])
+        return Layout(body, side[1:], heads, corner)
+    if worded_top or (height == width + 1 and not worded_side and (sure or _numbered(top, below))):
+        return Layout(below, column_labels=[top[0].removeprefix("# "), *top[1:]])
+    if worded_side or (height == width - 1 and (sure or _numbered(side, beside))):
+        return Layout(beside, row_labels=side)
+    return Layout(sheet)
+
+
 def _worded(texts: list[str]) -> bool:
     return 2 * sum(map(is_text, texts)) > sum(not is_missing(text) for text in texts)
 
 
-def _labels(texts: list[str]) -> list[str]:
-    return [label(text) for text in texts]
-
-
-def _labelled_twice(
-    top: list[str], side: list[str], worded_top: bool, worded_side: bool, sheet: Sheet
-) -> bool:
-    """Whether a square sheet has labels along both its top and its side."""
-    if worded_top and worded_side:
-        return True
+def _labelled_twice(top: list[str], side: list[str], sheet: Sheet) -> bool:
+    """Whether a square sheet has labels along both its top and its side, though not both are words."""
     short = not top[-1] and sheet.lengths[0] < sheet.lengths[1:].max()
     corner, heads, names = ("", top[:-1], side[1:]) if short else (top[0], top[1:], side[1:])
     if not (all(heads) and all(names)):
         return False
     alike = list(map(_numeral, heads)) == list(map(_numeral, names))
-    if worded_top or worded_side:
+    if _worded(top) or _worded(side):
         return alike or not corner
     if len(names) < 2 or len(set(names)) < len(names) or (corner and not is_text(corner)):
         return False
@@ -126,16 +123,5 @@ def _numbered(texts: list[str], rest: Sheet) -> bool:
     values = read_floats(rest)
     if not (np.diff(marks) > 0).all() or (abs(values - values.T) > 1e-6 * abs(values)).any():
         return False
-    rest.notes.append(f"the numbers {quoted(texts[0])} to {quoted(texts[-1])} were read as labels")
+    rest.notes.append(f"the numbers {listed(texts[:2])}, ... were read as labels")
     return True
-
-
-def _square(layout: Layout) -> Layout:
-    height, width = layout.body.cells.shape
-    if height != width:
-        rows = layout.body.rows
-        raise InputError(
-            f"the matrix is not square: it has {height} rows (rows {rows[0]} to {rows[-1]} of the file, the last"
-            f" beginning {quoted(first_filled(layout.body.cells[-1]))}) and {width} columns"
-        )
-    return layout

@@ -99,7 +99,8 @@ def _columns_in_row_order(layout: Layout) -> Layout:
         rows, columns = [_key(name) for name in rows], [_key(name) for name in columns]
     if rows == columns:
         return layout
-    if not set(rows) & set(columns) and not all(map(looks_numeric, layout.row_labels + layout.column_labels)):
+    numeric = [set(map(looks_numeric, names)) for names in (layout.row_labels, layout.column_labels)]
+    if not set(rows) & set(columns) and {False} in numeric and {True, False} not in numeric:
         return layout  # Two ways of naming the same variables, such as 1, 2, 3 and V1, V2, V3.
     places = {name: j for j, name in enumerate(columns)}
     if set(rows) == set(columns) and len(places) == len(rows):

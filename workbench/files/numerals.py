@@ -166,10 +166,10 @@ def _with_decimal_points(sheet: Sheet, positions: np.ndarray) -> tuple[list[str]
     joined = "\0".join(texts)
     if "," not in joined and "，" not in joined:
         return texts, joined
-    if joined.isascii() and "." not in joined and not re.search(r",\d*+,", joined):
-        # Only commas, one to a cell: a single cell that shows them to be decimal settles them all.
-        if any(_decimal_mark(text) == "," for text in texts):
-            return joined.replace(",", ".").split("\0"), joined
+    # With only commas, one to a cell, a single cell that shows them to be decimal settles them all.
+    only_commas = joined.isascii() and "." not in joined and not re.search(r",\d*+,", joined)
+    if only_commas and any(_decimal_mark(text) == "," for text in texts):
+        return joined.replace(",", ".").split("\0"), joined
     texts = [text if is_missing(text) else text.translate(_TYPOGRAPHY) for text in texts]
     marks = [_decimal_mark(text) for text in texts]
     shown = {mark for mark in ".," if mark in marks}

@@ -33,7 +33,7 @@ class Sheet:
         """Arrange cells given in reading order, without blank rows or a blank margin on either side."""
         lengths = np.array(row_lengths, dtype=int)
         width = int(lengths.max(initial=0))
-        check_cell_count(np.count_nonzero(lengths) * width)
+        check_cell_count(int(np.count_nonzero(lengths)) * width)
         rows = np.flatnonzero(lengths) + 1
         lengths = lengths[rows - 1]
         grid = np.fromiter(cells, dtype=object, count=len(cells))
@@ -47,7 +47,7 @@ class Sheet:
             raise InputError("the file is empty")
         left, right = used[0], used[-1] + 1
         sheet = cls(grid[:, left:right], rows, lengths - left, [str(j + 1) for j in range(left, right)])
-        kept = filled.any(axis=1)
+        kept = np.asarray(filled.any(axis=1))
         return sheet if kept.all() else sheet.part(kept)
 
     def part(
@@ -102,7 +102,7 @@ def quoted(text: str) -> str:
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
 
-def listed(texts: Sequence[str]) -> str:
+def listed(texts: Sequence[str] | np.ndarray) -> str:
     return ", ".join(map(quoted, texts[:12])) + (", ..." if len(texts) > 12 else "")
 
 
@@ -111,7 +111,7 @@ def first_filled(row: Sequence[str] | np.ndarray) -> str:
 
 
 def label(text: str) -> str:
-    """A name as its owner typed it: one form for accents, and without the guard that writers put on formulas."""
+    """A name with one form for accents, and without the guard that writers put before a formula."""
     text = unicodedata.normalize("NFC", text)
     return text[1:] if text.startswith("'") and text[1:].startswith(FORMULA_STARTS) else text
 

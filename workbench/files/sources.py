@@ -105,10 +105,11 @@ def _separator(lines: list[str]) -> str:
     """The separator that leaves the most digits standing in cells that are numbers."""
     sample = [line[:400] for line in lines[:30] + lines[30:][-30:]]
 
-    def digits_in_numbers(separator: str) -> int:
+    def digits_in_numbers(separator: str) -> float:
         rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in sample)
         numbers = (cell for row in rows for cell in row if looks_numeric(cell.strip()))
-        return sum(map(str.isdigit, "".join(numbers)))
+        # Spaces also stand inside names such as "day 7", so they need a clear lead.
+        return sum(map(str.isdigit, "".join(numbers))) / (2 if separator == " " else 1)
 
     present = [separator for separator in SEPARATORS if any(separator in line for line in sample)]
     return max(present, key=digits_in_numbers) if len(present) > 1 else "".join(present) or ","

@@ -14,7 +14,6 @@ from workbench.files.sheet import (
     MAX_TITLE_ROWS,
     FilePath,
     Sheet,
-    first_filled,
     folded,
     listed,
     quoted,
@@ -83,7 +82,8 @@ def _title_rows(sheet: Sheet, header: bool | None) -> int:
             return count
         apart = count + 1 < len(top) and sheet.rows[count + 1] > sheet.rows[count] + 1
         narrow = len(filled) < width - 1 or (len(filled) < width and (apart or bool(row[0] and not row[-1])))
-        row_names = len(filled) > 2 and not apart and (sheet.lengths[count + 1 :] == len(filled) + 1).all()
+        one_short = (sheet.lengths[count + 1 :] == sheet.lengths[count] + 1).all()
+        row_names = one_short and len(filled) == width - 1 > 2
         repeats = len(set(filled)) <= (len(filled) + 1) // 2 and not any(map(looks_like_moment, filled))
         if header is not False and (row_names or not (narrow or repeats)):
             return count
@@ -103,16 +103,21 @@ def _with_header(sheet: Sheet, id: str | None, by: str | None, sure: bool) -> Wi
     id_column, by_column = (
         None if name is None else columns.find_column(headings, name) for name in (id, by)
     )
-    used = body.cells.astype(bool).any(axis=0)
-    free = [j for j, text in enumerate(headings) if j not in (id_column, by_column) and (text or used[j])]
+    used = [j for j, heading in enumerate(headings) if heading or any(body.cells[:, j])]
+    free = [j for j in used if j not in (id_column, by_column)]
     stamps = _time_stamps({j: headings[j] for j in free})
     timed = list(stamps) or [j for j in free if not _names_rows(headings[j], body.cells[:, j])]
     if not timed:
         raise InputError(f"found no columns of numbers under the header (row {sheet.rows[0]})")
-    others = [j for j in free if j not in set(timed)] if len(timed) < len(free) else []
+    others = sorted(set(free) - set(timed))
     _refuse_lost_times(headings, body, others, timed, sheet.rows[0])
     if id_column is None and (naming := [j for j in others if _names_rows(headings[j], body.cells[:, j])]):
         distinct = [j for j in naming if len(set(body.cells[:, j])) == len(body.rows)]
+        if not (distinct or stamps):
+            raise InputError(
+                f"the header holds no times and the names in column {body.columns[naming[0]]} repeat, so this"
+                " looks like a long table (one measurement a row), not a wide one (one curve a row)"
+            )
         id_column = distinct[0] if distinct else None
     if skipped := [headings[j] for j in others if j != id_column]:
         sheet.notes.append(f"skipped columns that are not times: {listed(skipped)}")
@@ -162,9 +167,8 @@ def _refuse_lost_times(
             raise InputError(f"column {body.columns[j]} has numbers but no time in the header (row {row})")
         numbered = any(map(str.isdigit, headings[j])) and not _ID_HEADING.fullmatch(folded(headings[j]))
         if numbered or timed[0] < j < timed[-1] or headings[j].startswith("#"):
-            raise InputError(
-                f"the heading {quoted(headings[j])} (row {row}) is not a time like {quoted(headings[timed[0]])}"
-            )
+            odd, usual = quoted(headings[j]), quoted(headings[timed[0]])
+            raise InputError(f"the heading {odd} (row {row}) is not a time like {usual}")
 
 
 def _times_and_values(
@@ -176,10 +180,8 @@ def _times_and_values(
     if looks_like_moment(stamps[0]):
         times, origin = read_moments(header)
         return times, read_floats(curves), origin
-    if stamps != header.cells[0].tolist():
-        header.notes.append(
-            f"times were taken from the headings: {quoted(first_filled(header.cells[0]))} is {stamps[0]}"
-        )
+    if stamps != (headings := header.cells[0].tolist()):
+        header.notes.append(f"times were taken from the headings: {quoted(headings[0])} is {stamps[0]}")
     # Together, so that the curves can show which decimal mark the header uses.
     cells = np.vstack([np.array(stamps, dtype=object), curves.cells])
     rows = np.concatenate([header.rows, curves.rows])
