@@ -1,0 +1,65 @@
+"""Exact arithmetic on fractions, by FLINT."""
+
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpq_mat
+from numpy.typing import NDArray
+
+from workbench.arithmetic.elimination import Rigorous
+from workbench.arithmetic.protocol import Indices, Matrix, each
+
+_as_fraction = np.frompyfunc(fmpq, 1, 1)
+
+
+def to_flint(kind: Any, numbers: Matrix) -> Any:
+    return kind(*numbers.shape, numbers.ravel().tolist())
+
+
+def from_flint(matrix: Any) -> Matrix:
+    shape = matrix.nrows(), matrix.ncols()
+    return np.fromiter(matrix.entries(), object, shape[0] * shape[1]).reshape(shape)
+
+
+class Rational(Rigorous):
+    """Exact arithmetic. Entries are integers or `flint.fmpq`; results are SymPy numbers.
+
+    >>> Rational().basis(np.array([[1, 2, 0], [2, 4, 0], [0, 0, 5]], dtype=object))
+    array([0, 2])
+    """
+
+    def numbers(self, entries: Matrix) -> Matrix:
+        return entries if set(map(type, entries.flat)) <= {fmpq} else _as_fraction(entries)
+
+    def export(self, numbers: Matrix) -> Matrix:
+        import sympy
+
+        make = sympy.Rational.from_coprime_ints
+        return each(lambda number: make(int(number.p), int(number.q)), numbers)
+
+    def nonzero_sizes(self, numbers: Matrix) -> NDArray[np.float64]:
+        return (numbers != 0).astype(float)
+
+    def sign(self, number: Any) -> int:
+        return (number > 0) - (number < 0)
+
+    def multiply(self, left: Matrix, right: Matrix) -> Matrix:
+        return from_flint(to_flint(fmpq_mat, left) * to_flint(fmpq_mat, right))
+
+    def solve(self, definite: Matrix, right: Matrix) -> Matrix:
+        return from_flint(to_flint(fmpq_mat, definite).solve(to_flint(fmpq_mat, right)))
+
+    def surely_definite(self, numbers: Matrix) -> bool:
+        if len(numbers) <= 1:
+            return all(number > 0 for number in numbers.flat)
+        # Without row exchanges, fraction-free elimination leaves the leading minors on the diagonal.
+        exchanges, _, _, upper = to_flint(fmpq_mat, numbers).numer_denom()[0].fflu()
+        return exchanges.is_one() and all(upper[row, row] > 0 for row in range(len(numbers)))
+
+    def basis(self, entries: Matrix) -> Indices:
+        numbers = self.numbers(entries)
+        echelon, rank = to_flint(fmpq_mat, numbers).numer_denom()[0].rref()[::2]
+        columns = iter(range(len(numbers)))
+        pivots = np.array([next(j for j in columns if echelon[i, j]) for i in range(rank)], dtype=np.intp)
+        # A symmetric matrix is semidefinite exactly when it is definite on a basis of its columns.
+        return pivots if self.surely_definite(numbers[np.ix_(pivots, pivots)]) else super().basis(entries)

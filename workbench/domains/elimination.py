@@ -1,0 +1,167 @@
+"""Chordality and cliques, found on the adjacency matrix itself by maximum cardinality search."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+Neighbours = Callable[[int], Indices]
+
+
+@dataclass(frozen=True)
+class CliqueSequence:
+    """The maximal cliques of a chordal graph, each joined to the earlier ones along one separator.
+
+    Vertices are numbered by their position in `order`. Clique k consists of `separators[k]`, which lies within
+    clique `parents[k]` (-1 if it is empty), and of the new positions from `bounds[k]` up to `bounds[k + 1]`.
+    """
+
+    order: Indices
+    bounds: Indices
+    separators: list[Indices]
+    parents: Indices
+
+    def __len__(self) -> int:
+        return len(self.separators)
+
+    def new(self, k: int) -> slice:
+        return slice(int(self.bounds[k]), int(self.bounds[k + 1]))
+
+    def clique(self, k: int) -> Indices:
+        return np.concatenate([self.separators[k], np.arange(self.bounds[k], self.bounds[k + 1])])
+
+    @property
+    def positions(self) -> Indices:
+        """The position of each vertex."""
+        return np.argsort(self.order)
+
+
+def clique_sequence(mask: Mask) -> CliqueSequence | list[int]:
+    """The cliques of a symmetric mask with a true diagonal or, if it is not chordal, a chordless cycle."""
+    first = mask.argmax(axis=1) if len(mask) else np.arange(0)
+    return sequence_of(first, int(np.count_nonzero(mask)), lambda vertex: mask[vertex].nonzero()[0])
+
+
+def sequence_of(first: Indices, entries: int, neighbours: Neighbours) -> CliqueSequence | list[int]:
+    """`clique_sequence` for any storage: each row's first column, the number of entries, and each row."""
+    size = len(first)
+    if (np.diff(first) >= 0).all() and entries == size + 2 * (np.arange(size) - first).sum():
+        return staircase(first)
+    return _search(size, neighbours)
+
+
+def staircase(first: Indices) -> CliqueSequence:
+    """The cliques of the serrated pattern in which row i is known from column `first[i]` to the diagonal."""
+    order = np.arange(len(first))
+    starts = np.flatnonzero(np.diff(first, prepend=-1))
+    separators = [order[low:high] for low, high in zip(first[starts].tolist(), starts.tolist(), strict=True)]
+    parents = np.where(first[starts] < starts, np.arange(len(starts)) - 1, -1)
+    return CliqueSequence(order, np.append(starts, len(first)), separators, parents)
+
+
+def _search(size: int, neighbours: Neighbours) -> CliqueSequence | list[int]:
+    """Visit next the vertex with most visited neighbours; in a chordal graph those always form a clique."""
+    weight, step_of, clique_of = np.zeros(size, np.int32), np.full(size, size), np.zeros(size, np.intp)
+    marked = np.full(size, -1)
+    separators: list[Indices] = []
+    members: list[list[int]] = []
+    parents: list[int] = []
+    previous = size
+    for step in range(size):
+        vertex = int(weight.argmax())
+        around = neighbours(vertex)
+        steps = step_of[around]
+        earlier, latest = around[steps < size], -1
+        if len(earlier):
+            latest = int(earlier[steps[steps < size].argmax()])
+            marked[neighbours(latest)] = step
+            if (marked[earlier] != step).any():
+                return _chordless_cycle(vertex, step_of < size, neighbours)
+        if len(earlier) <= previous:
+            separators.append(earlier)
+            members.append([])
+            parents.append(int(clique_of[latest]) if len(earlier) else -1)
+        members[-1].append(vertex)
+        previous, step_of[vertex], clique_of[vertex] = len(earlier), step, len(members) - 1
+        weight[around] += 1
+        weight[vertex] = -size - 1
+    return _depth_first(separators, members, parents)
+
+
+def _depth_first(separators: list[Indices], members: list[list[int]], parents: list[int]) -> CliqueSequence:
+    """Renumber so that each branch is finished before the next, which keeps overlapping cliques together."""
+    children: dict[int, list[int]] = {}
+    for clique, parent in reversed(list(enumerate(parents))):
+        children.setdefault(parent, []).append(clique)
+    visit, waiting = [], children[-1]
+    while waiting:
+        visit.append(waiting.pop())
+        waiting += children.get(visit[-1], [])
+    order = np.array([vertex for clique in visit for vertex in members[clique]], dtype=np.intp)
+    positions, renumbered = np.argsort(order), np.append(np.argsort(visit), -1)
+    return CliqueSequence(
+        order,
+        np.cumsum([0, *(len(members[clique]) for clique in visit)]),
+        [np.sort(positions[separators[clique]]) for clique in visit],
+        renumbered[np.array(parents)[visit]],
+    )
+
+
+def _chordless_cycle(vertex: int, visited: Mask, neighbours: Neighbours) -> list[int]:
+    """The visited vertices are chordal and cease to be with `vertex`, so a chordless cycle passes through it.
+
+    The cycle leaves by one neighbour, crosses one component of the other vertices, and returns by a neighbour
+    not adjacent to the first.
+    """
+    near = np.zeros_like(visited)
+    near[neighbours(vertex)] = True
+    near &= visited
+    far = visited & ~near
+    while far.any():
+        inside = np.zeros_like(far)
+        inside[list(reach(int(far.argmax()), far, neighbours))] = True
+        far &= ~inside
+        border = np.zeros_like(far)
+        for member in np.flatnonzero(inside):
+            border[neighbours(member)] = True
+        border &= near
+        for start in np.flatnonzero(border).tolist():
+            strangers = border.copy()
+            strangers[neighbours(start)] = False
+            if strangers.any():
+                end = int(strangers.argmax())
+                inside[end] = True
+                return [vertex, *path_to(end, reach(start, inside, neighbours))]
+    raise AssertionError("a failed search always leaves a chordless cycle")
+
+
+def reach(start: int, allowed: Mask, neighbours: Neighbours) -> dict[int, int]:
+    """Each vertex reached from `start` through allowed ones, and its predecessor on a shortest path."""
+    unseen, before, queue = allowed.copy(), {start: start}, [start]
+    unseen[start] = False
+    for vertex in queue:
+        around = neighbours(vertex)
+        fresh = around[unseen[around]]
+        unseen[fresh] = False
+        before.update(dict.fromkeys(fresh.tolist(), vertex))
+        queue += fresh.tolist()
+    return before
+
+
+def path_to(end: int, before: dict[int, int]) -> list[int]:
+    path = [end]
+    while before[path[-1]] != path[-1]:
+        path.append(before[path[-1]])
+    return path[::-1]
+
+
+def components(mask: Mask, allowed: Mask) -> list[Indices]:
+    """The connected components of the allowed vertices."""
+    left, found = allowed.copy(), []
+    while left.any():
+        found.append(np.sort(list(reach(int(left.argmax()), left, lambda v: mask[v].nonzero()[0]))))
+        left[found[-1]] = False
+    return found
