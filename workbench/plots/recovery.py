@@ -1,0 +1,115 @@
+"""Pictures of a recovered graph."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from workbench.errors import InputError
+from workbench.plots.style import BLUE, SEQUENTIAL, VERMILION, heatmap, panels
+from workbench.recovery.result import RecoveredGraph
+
+_MOST_PIXELS = 600
+_MOST_DECADES = 8
+
+
+def plot_graph(found: RecoveredGraph | Sequence[RecoveredGraph]) -> Figure:
+    """Covariance, precision norms and graph, one row a resolution; then the ridge path, if there is one.
+
+    >>> import workbench as wb
+    >>> figure = plot_graph(wb.recover_graph(covariance=np.eye(4), cells=2))
+    >>> [axes.get_title() for axes in figure.axes[:3]]
+    ['Covariance', 'Precision norms, ridge 0', 'Graph, 2 cells']
+    """
+    graphs = [found] if isinstance(found, RecoveredGraph) else list(found)
+    path = list(graphs[-1].ridge_path.items())
+    if len(path) > 3:
+        path = [path[0], path[len(path) // 2], path[-1]]
+    figure, axes = panels(3, len(graphs) + bool(path))
+    for row, graph in enumerate(graphs):
+        thinned = slice(None, None, -(-len(graph.times) // _MOST_PIXELS))
+        covariance = graph.covariance[thinned, thinned]
+        signed = bool(covariance.min() < -0.05 * covariance.max())
+        heatmap(
+            axes[3 * row],
+            graph.times[thinned],
+            covariance,
+            title="Covariance",
+            label="K(s, t)",
+            signed=signed,
+        )
+        norms = graph.scores if graph.method == "refinement" else graph.norms
+        draw_norms(axes[3 * row + 1], graph.boundaries, norms, graph.ridge)
+        draw_graph(axes[3 * row + 2], graph)
+    for column, panel in enumerate(axes[3 * len(graphs) :]):
+        if column < len(path):
+            draw_norms(panel, graphs[-1].boundaries, path[column][1], path[column][0])
+        else:
+            panel.set_axis_off()
+    if path:
+        figure.suptitle("The precision norms depend on the ridge: see the last row")
+    return figure
+
+
+def plot_ridge_path(found: RecoveredGraph) -> Figure:
+    """The precision norms at each ridge of `found.ridge_path`.
+
+    >>> import workbench as wb
+    >>> found = wb.recover_graph(covariance=np.ones((4, 4)), cells=2, ridge=0.1)
+    >>> plot_ridge_path(found).axes[0].get_title()
+    'Precision norms, ridge 0.01'
+    """
+    if not found.ridge_path:
+        raise InputError("this graph does not depend on the ridge, so it has no ridge path")
+    figure, axes = panels(len(found.ridge_path))
+    for panel, (ridge, norms) in zip(axes, found.ridge_path.items(), strict=True):
+        draw_norms(panel, found.boundaries, norms, ridge)
+    return figure
+
+
+def draw_norms(axes: Axes, boundaries: NDArray[np.float64], norms: NDArray[np.float64], ridge: float) -> None:
+    """Draw block norms on a logarithmic scale; an exact zero stays white.
+
+    >>> figure, (axes,) = panels()
+    >>> draw_norms(axes, np.arange(3.0), np.eye(2), ridge=0)
+    """
+    high = float(norms.max())
+    low = min(max(float(norms[norms > 0].min()), high / 10**_MOST_DECADES), high / 10)
+    if ridge:
+        low = max(low, high / 1000)
+    colours = colormaps[SEQUENTIAL].with_extremes(bad="white")
+    values = np.ma.masked_equal(norms, 0)
+    mesh = axes.pcolormesh(
+        boundaries, boundaries, values, cmap=colours, norm=LogNorm(low, high), rasterized=True
+    )
+    axes.set(title=f"Precision norms, ridge {ridge:.2g}", xlabel="s", ylabel="t", aspect="equal")
+    axes.figure.colorbar(mesh, ax=axes, label="operator norm of the block", shrink=0.85)
+
+
+def draw_graph(axes: Axes, found: RecoveredGraph) -> None:
+    """Draw the edges, shaded by their confidence if they have one, inside their smallest serrated domain.
+
+    >>> import workbench as wb
+    >>> figure, (axes,) = panels()
+    >>> draw_graph(axes, wb.recover_graph(covariance=np.eye(4), cells=2))
+    """
+    shades = LinearSegmentedColormap.from_list("edges", ["#D6E9F5", BLUE]).with_extremes(bad="white")
+    strength = np.ones_like(found.scores) if found.confidence is None else found.confidence
+    edges = np.ma.masked_where(~found.adjacency, strength)
+    mesh = axes.pcolormesh(
+        found.boundaries, found.boundaries, edges, cmap=shades, vmin=0, vmax=1, rasterized=True
+    )
+    if found.confidence is not None:
+        axes.figure.colorbar(mesh, ax=axes, label="confidence in the edge", shrink=0.85)
+    # The staircase of squares, without the sides that lie inside one another.
+    starts, ends = np.array(found.intervals).T
+    across, up = np.c_[starts, np.r_[starts[1:], ends[-1]]].ravel(), np.repeat(ends, 2)
+    across, up = np.r_[starts[0], across], np.r_[starts[0], up]
+    outline, _ = axes.plot(across, up, up, across, color=VERMILION, linewidth=1.4, clip_on=False, zorder=3)
+    outline.set_label(f"serrated domain, follow-up {found.follow_up:.4g}")
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), frameon=False, fontsize="small")
+    axes.set(title=f"Graph, {len(found.scores)} cells", xlabel="s", ylabel="t", aspect="equal")

@@ -1,0 +1,5 @@
+"""The conditional-independence graph of a process, from its kernel, its covariance matrix or its curves."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
