@@ -91,6 +91,13 @@ def from_table(table: pd.DataFrame, id: Hashable, time: Hashable, value: Hashabl
     if not usable.any():
         raise InputError(f"there are no measurements: no row has all of {id!r}, {time!r} and {value!r}")
     subject, ids = pd.factorize(labels[usable], sort=True)
+    ids = np.asarray(ids)
+    if ids.dtype == object:
+        # Numbers written as text go in the order of numbers.
+        by_number = np.argsort(
+            pd.to_numeric(pd.Series(ids).astype(str), errors="coerce").to_numpy(), kind="stable"
+        )
+        subject, ids = np.argsort(by_number)[subject], ids[by_number]
     listed = table.attrs.get("listed_times", (float(np.nanmin(times)), float(np.nanmax(times))))
     order = np.lexsort((values[usable], times[usable], subject))
     subject, times, values = subject[order], times[usable][order], values[usable][order]
@@ -102,7 +109,7 @@ def from_table(table: pd.DataFrame, id: Hashable, time: Hashable, value: Hashabl
         notes.append(
             f"kept {(same_visit & ~copy).sum():,} further values at a time already seen as replicates"
         )
-    return Fragments(np.asarray(ids), subject[~copy], times[~copy], values[~copy], tuple(notes), listed)
+    return Fragments(ids, subject[~copy], times[~copy], values[~copy], tuple(notes), listed)
 
 
 def check_estimable(fragments: Fragments) -> None:

@@ -1,5 +1,7 @@
 """The default method: average parametric models by their evidence, then let the data overrule them."""
 
+import functools
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -11,93 +13,122 @@ from workbench.estimation.arrays import Floats
 from workbench.estimation.fit import Fit
 from workbench.estimation.fragments import Fragments
 from workbench.estimation.grids import choose_grid, distinct_times, nearest, resample
-from workbench.estimation.mean_curve import MeanCurve, MeanSmoother
+from workbench.estimation.mean_curve import MeanSmoother
 from workbench.estimation.noise import likeliest_noise
 from workbench.estimation.patterns import Patterns
 from workbench.estimation.refinement import refine
 from workbench.estimation.support import NEAR, pair_counts
 from workbench.estimation.surface import Surface
+from workbench.estimation.threads import one_blas_thread
 
-T = dict(jitter=0.01)
+# Shares of the variance added to the diagonals of data and model alike.
+SEARCH_JITTERS = (0.03, 0.003)
+FREE_JITTERS = (0.2, 0.01)
 SEARCH_NODES = 48
 _SEARCH_ENTRIES = 120_000  # of the patterns that the models are raced on
+_GROSS_MISFIT = 1000  # log evidence against the current estimate
 
 
 def fit_likelihood(fragments: Fragments, progress: Callable[[int, int], None] | None = None) -> Fit:
-    def stage(start: int, length: int) -> Callable[[float], None]:
-        return lambda share: progress(start + int(share * length), 100) if progress else None
+    def tick(share: float) -> None:
+        if progress:
+            progress(int(100 * share), 100)
 
     origin, length = fragments.times.min(), np.ptp(fragments.times)
     level, unit = fragments.values.mean(), np.ptp(fragments.values)
     data = _standardised(fragments, origin, length, level, unit or 1)
-    size = int(np.clip(9 * len(data.ids) ** (1 / 3), SEARCH_NODES, 200))
-    if data.sizes.mean() > 100:
-        size = max(size, 100)
-    grid = choose_grid(data.times, size, max(size, 128))
-    curve, matrix, noise, choices = _fit_standardised(data, grid, stage)
-    on_grid = abs(grid[nearest(grid, data.times)] - data.times).max() < 1e-8
-    counts = pair_counts(data, grid, 0 if on_grid else NEAR)
-    stage(100, 0)(1)
+    grid = _grid_for(data)
+    with one_blas_thread():
+        state = _Estimation(data, grid)
+        matrix, doubt, noise = state.covariance, state.covariance, 0.0
+        if state.scale > 1e-7:
+            state.average_models(functools.partial(_part, tick, 0, 0.4))
+            state.set_free(functools.partial(_part, tick, 0.4, 0.55))
+            matrix, doubt = state.scale**2 * state.covariance, state.curve.covariance
+            noise = likeliest_noise(Surface(grid, matrix, True), data, state.curve.residuals(data))
+    binned = bool(abs(grid[nearest(grid, data.times)] - data.times).max() > 1e-8)
+    choices = {"nodes": len(grid), "times_binned": binned, "mean_freedom": round(state.curve.freedom, 1)}
     return Fit(
         method="likelihood",
         domain=(fragments.listed[0], fragments.listed[1]),
         grid=_in_own_units(grid, origin, length, fragments.times),
-        mean_values=level + unit * curve.values,
-        mean_covariance=unit**2 * curve.covariance,
+        mean_values=level + unit * state.curve.values,
+        mean_covariance=unit**2 * doubt,
         matrix=unit**2 * matrix,
-        counts=counts,
+        counts=pair_counts(data, grid, NEAR if binned else 0),
         noise_variance=float(unit**2 * noise),
-        choices={
-            "nodes": len(grid),
-            "times_binned": not on_grid,
-            "mean_freedom": round(curve.freedom, 1),
-            **choices,
-        },
+        choices=choices | state.choices,
+        notes=() if state.choices else ("all subjects follow one curve, so the covariance is zero",),
     )
 
 
-def _fit_standardised(
-    data: Fragments, grid: Floats, stage: Callable[[int, int], Callable[[float], None]]
-) -> tuple[MeanCurve, Floats, float, dict[str, Any]]:
-    smoother = MeanSmoother(grid)
-    curve = smoother.start(data)
-    scale = float(np.sqrt(np.mean(curve.residuals(data) ** 2)))
-    if scale < 1e-7:
-        nothing = np.zeros_like(curve.covariance)
-        return replace(curve, covariance=nothing), nothing, 0.0, {"models": {"no variation": 1.0}}
-    patterns = Patterns(data, grid)
-    few, coarse = _for_search(data, patterns)
+class _Estimation:
+    """The stages of one fit to standardised data. Each refits the mean under the covariance that it found."""
 
-    def load(target: Patterns, sample: Fragments) -> None:
-        doubt = resample(grid, curve.covariance, target.grid)
-        target.load(curve.residuals(sample) / scale, T["jitter"], doubt / scale**2)
+    def __init__(self, data: Fragments, grid: Floats) -> None:
+        self.data, self.grid, self.smoother = data, grid, MeanSmoother(grid)
+        self.curve = self.smoother.start(data)
+        self.scale = float(np.sqrt(np.mean(self.curve.residuals(data) ** 2)))
+        self.patterns = Patterns(data, grid)
+        self.covariance, self.noise = np.zeros((len(grid), len(grid))), 0.0  # in units of scale²
+        self.choices: dict[str, Any] = {}
 
-    def settle_mean(covariance: Floats, noise: float) -> MeanCurve:
-        load(patterns, data)
-        return smoother.update(
-            curve, patterns, patterns.evaluate(patterns.at_pairs(covariance), noise), scale
+    def average_models(self, tick: Callable[[float], None]) -> None:
+        """Race the models on blurred data, which forgives their faults, and again on sharp; average the two."""
+        few, patterns = _for_search(self.data, self.patterns)
+        first = search.first_model(self._load(patterns, few, SEARCH_JITTERS[0]))
+        dispersion = patterns.dispersion(first.evaluation)
+        start = search.average([first], self.grid, dispersion)
+        self._adopt(start.covariance, start.noise, SEARCH_JITTERS[0])
+        self._load(patterns, few, SEARCH_JITTERS[0])
+        field = search.all_models(first, lambda share: tick(0.8 * share))
+        blurred = search.average(field, self.grid, dispersion)
+        self._adopt(blurred.covariance, blurred.noise, SEARCH_JITTERS[1])
+        self._load(patterns, few, SEARCH_JITTERS[1])
+        sharp = search.average(search.rerun(field), self.grid, dispersion)
+        self._adopt(
+            (blurred.covariance + sharp.covariance) / 2, (blurred.noise + sharp.noise) / 2, FREE_JITTERS[-1]
         )
+        weights = (Counter(blurred.weights) + Counter(sharp.weights)).most_common()
+        self.choices |= {
+            "models": {name: round(weight / 2, 3) for name, weight in weights},
+            "subjects_in_search": len(few.ids),
+            "dispersion": round(dispersion, 2),
+            "search_jitters": list(SEARCH_JITTERS),
+        }
 
-    load(coarse, few)
-    first = search.first_model(coarse)
-    curve = settle_mean(*search.average([first], grid)[:2])
-    load(coarse, few)
-    field = search.search(first, 1.0, stage(5, 45))
-    prior, noise, shares = search.average(field, grid)
-    curve = settle_mean(prior, noise)
-    load(patterns, data)
-    dispersion = patterns.dispersion(patterns.evaluate(patterns.at_pairs(prior), noise))
-    refined = refine(patterns, prior, noise, dispersion, stage(50, 45))
-    curve = settle_mean(refined.covariance, refined.noise)
-    matrix = scale**2 * (refined.covariance + refined.covariance.T) / 2
-    choices = {
-        "models": shares,
-        "subjects_in_search": len(few.ids),
-        "jitter": T["jitter"],
-        "dispersion": round(dispersion, 2),
-        "free_entries": round(refined.freedom, 1),
-    }
-    return curve, matrix, likeliest_noise(Surface(grid, matrix, True), data, curve.residuals(data)), choices
+    def set_free(self, tick: Callable[[float], None]) -> None:
+        """Let the entries leave the models: the broad features first, since fine ones would pin them."""
+        freedom = 0.0
+        for done, jitter in enumerate(FREE_JITTERS):
+            self._load(self.patterns, self.data, jitter)
+            # After a gross misfit, a second round starts from directions that suit the data.
+            for attempt in range(2):
+                start = (2 * done + attempt) / (2 * len(FREE_JITTERS))
+                report = functools.partial(_part, tick, start, 1 / (2 * len(FREE_JITTERS)))
+                refined = refine(self.patterns, self.covariance, self.noise, report)
+                self.covariance, self.noise = refined.covariance, refined.noise
+                freedom = max(freedom, refined.freedom)
+                if refined.evidence < _GROSS_MISFIT:
+                    break
+        if freedom:
+            self._adopt(self.covariance, self.noise, FREE_JITTERS[-1])
+        self.choices |= {"free_entries": round(freedom, 1), "free_jitters": list(FREE_JITTERS)}
+
+    def _load(self, patterns: Patterns, sample: Fragments, jitter: float) -> Patterns:
+        doubt = resample(self.grid, self.curve.covariance, patterns.grid)
+        patterns.load(self.curve.residuals(sample) / self.scale, jitter, doubt / self.scale**2)
+        return patterns
+
+    def _adopt(self, covariance: Floats, noise: float, jitter: float) -> None:
+        self.covariance, self.noise = (covariance + covariance.T) / 2, noise
+        patterns = self._load(self.patterns, self.data, jitter)
+        evaluation = patterns.evaluate(patterns.at_pairs(covariance), noise)
+        self.curve = self.smoother.update(self.curve, patterns, evaluation, self.scale)
+
+
+def _part(tick: Callable[[float], None], start: float, length: float, share: float) -> None:
+    tick(start + length * share)
 
 
 def _standardised(fragments: Fragments, origin: float, length: float, level: float, unit: float) -> Fragments:
@@ -112,6 +143,12 @@ def _standardised(fragments: Fragments, origin: float, length: float, level: flo
     data = replace(fragments, times=times, values=values)
     first, last = data.spans
     return data.take(np.lexsort((np.bincount(data.subject, values), data.sizes, last, first)))
+
+
+def _grid_for(data: Fragments) -> Floats:
+    """Finer as subjects accumulate, or when each brings a whole curve."""
+    size = int(np.clip(9 * len(data.ids) ** (1 / 3), 100 if data.sizes.mean() > 100 else SEARCH_NODES, 200))
+    return choose_grid(data.times, size, max(size, 128))
 
 
 def _for_search(data: Fragments, patterns: Patterns) -> tuple[Fragments, Patterns]:

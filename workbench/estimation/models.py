@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from scipy.special import gammaln
 
 from workbench.estimation.arrays import Floats, Indices
 from workbench.estimation.shapes import Shape
@@ -19,12 +20,23 @@ class Features:
     def __init__(self, grid: Floats, rows: Indices, columns: Indices) -> None:
         self.grid, self.rows, self.columns = grid, rows, columns
         self.times = np.array([grid[rows], grid[columns]])
-        scale = _curve_basis(grid, _SCALE_WAVES)
-        self.scale = scale[rows] + scale[columns]
+        self.log_scale = _curve_basis(grid, _SCALE_WAVES)
+        self.scale = self.log_scale[rows] + self.log_scale[columns]
         self.warp = _curve_basis((grid[1:] + grid[:-1]) / 2, _WARP_WAVES)
-        self.polynomials = np.polynomial.legendre.legvander(2 * grid - 1, DEGREES - 1)
-        self.polynomials *= np.sqrt(2 * np.arange(DEGREES) + 1)
-        self.at_rows, self.at_columns = self.polynomials[rows], self.polynomials[columns]
+        order = np.arange(DEGREES)
+        waves = np.pi * np.outer(grid, order)
+        phases = np.where(order % 2, waves + np.pi * (grid[:, None] - 0.5), waves)
+        self.bases = {
+            "polynomial": np.polynomial.legendre.legvander(2 * grid - 1, DEGREES - 1)
+            * np.sqrt(2 * order + 1),
+            "cosine": np.cos(waves) * np.sqrt(2 - (order == 0)),
+            "Fourier": np.cos(phases) * np.sqrt(2 - (order == 0)),
+        }
+        self.at_pairs = {name: (basis[rows], basis[columns]) for name, basis in self.bases.items()}
+
+    @classmethod
+    def everywhere(cls, grid: Floats) -> "Features":
+        return cls(grid, *np.triu_indices(len(grid)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +52,11 @@ class Block:
 class Model:
     """The parameters are each shape's log variance and own ones, then σ, w, the φ, and the log noise."""
 
-    def __init__(self, shapes: tuple[Shape, ...], rank: int = 0, warped: bool = True) -> None:
-        self.shapes, self.rank = shapes, rank
-        self.name = " + ".join([shape.name for shape in shapes] + [f"rank {rank}"] * (rank > 0))
+    def __init__(
+        self, shapes: tuple[Shape, ...], rank: int = 0, basis: str = "cosine", warped: bool = True
+    ) -> None:
+        self.shapes, self.rank, self.basis = shapes, rank, basis
+        self.name = " + ".join([shape.name for shape in shapes] + [f"rank {rank} ({basis})"] * (rank > 0))
         priors: list[tuple[float, float]] = []
         self.terms = []
         for shape in shapes:
@@ -52,7 +66,7 @@ class Model:
         if warped and shapes and all(shape.stationary for shape in shapes):
             options["warp"] = _WARP_PRIORS
         if rank:
-            options["factors"] = _factor_priors(rank)
+            options["factors"] = _factor_priors(rank, alone=not shapes)
         self.blocks = {}
         for name, (deviations, log_odds) in options.items():
             where = slice(len(priors), len(priors) + deviations.shape[1])
@@ -63,11 +77,40 @@ class Model:
     def covariance(self, parameters: Floats, features: Features) -> Floats:
         return self._evaluate(parameters, features, None)
 
+    def matrix(self, parameters: Floats, everywhere: Features) -> Floats:
+        matrix, rows, columns = np.empty((len(everywhere.grid),) * 2), everywhere.rows, everywhere.columns
+        matrix[rows, columns] = matrix[columns, rows] = self.covariance(parameters, everywhere)
+        return matrix
+
     def jacobian(self, parameters: Floats, features: Features) -> Floats:
         """One row a pair, and one column for each parameter but the noise."""
         jacobian = np.empty((len(features.rows), len(parameters) - 1))
         self._evaluate(parameters, features, jacobian)
         return jacobian
+
+    def log_orbit(self, whitened: Floats) -> float:
+        """What Laplace's method misses of the evidence: rotating the φ into each other changes nothing."""
+        if not self.rank:
+            return 0.0
+        factors = whitened[self.blocks["factors"].where].reshape(self.rank, DEGREES)
+        squares, halves = np.linalg.eigvalsh(factors @ factors.T), np.arange(1, self.rank + 1) / 2
+        spheres = np.log(2) + halves * np.log(np.pi) - gammaln(halves)
+        radii = np.add.outer(squares, squares)[np.triu_indices(self.rank, 1)] + 1
+        return float(spheres.sum() + np.log(radii / (2 * np.pi)).sum() / 2)
+
+    def unshrinking(self, parameters: Floats, deviations: Floats) -> Floats:
+        """The force that cancels the prior's pull on the size of the φ.
+
+        At the mode that pull shrinks each variance by a share of about (coefficients / subjects). The mean of
+        the posterior does not share this bias, since larger φ have more room around them.
+        """
+        force = np.zeros(len(parameters))
+        if factors := self.blocks.get("factors"):
+            coefficients = parameters[factors.where].reshape(self.rank, DEGREES)
+            whitened = coefficients / deviations[factors.where].reshape(self.rank, DEGREES)
+            gram = coefficients @ coefficients.T + 0.01 * np.eye(self.rank)
+            force[factors.where] = (whitened @ whitened.T @ np.linalg.solve(gram, coefficients)).ravel()
+        return force
 
     def _evaluate(self, parameters: Floats, features: Features, jacobian: Floats | None) -> Floats:
         rows, columns = features.rows, features.columns
@@ -95,13 +138,11 @@ class Model:
             jacobian[:, warp.where] = by_lag[:, None] * (slopes.take(columns, 0) - slopes.take(rows, 0))
         if factors := self.blocks.get("factors"):
             coefficients = parameters[factors.where].reshape(self.rank, DEGREES)
-            left, right = features.at_rows @ coefficients.T, features.at_columns @ coefficients.T
+            at_rows, at_columns = features.at_pairs[self.basis]
+            left, right = at_rows @ coefficients.T, at_columns @ coefficients.T
             total += np.einsum("pk,pk->p", left, right)
             if jacobian is not None:
-                both = (
-                    left[:, :, None] * features.at_columns[:, None]
-                    + right[:, :, None] * features.at_rows[:, None]
-                )
+                both = left[:, :, None] * at_columns[:, None] + right[:, :, None] * at_rows[:, None]
                 jacobian[:, factors.where] = both.reshape(len(rows), -1)
         if scale := self.blocks.get("scale"):
             modulation = np.exp(features.scale @ parameters[scale.where])
@@ -133,13 +174,16 @@ def _curve_priors(waves: int, bends: list[tuple[float, float]]) -> tuple[Floats,
     return np.maximum(deviations, _OFF), np.add.outer(np.log(list(ends.values())), curve_odds).ravel()
 
 
-def _factor_priors(rank: int) -> tuple[Floats, Floats]:
-    """Polynomials of a low degree, or coefficients that die away after some degree."""
+def _factor_priors(rank: int, alone: bool) -> tuple[Floats, Floats]:
+    """Coefficients that die away, perhaps after a large constant; alone, they may also stop short."""
     degree = np.arange(DEGREES)
-    profiles = [1.0 * (degree < count) for count in range(max(rank, 2), min(rank + 3, 7))]
-    profiles += [1 / (1 + (degree / knee) ** 4) for knee in (6, 1.5, 2.5, 4)] + [1 / (1 + degree) ** 1.5]
-    deviations = [np.tile(profile / np.linalg.norm(profile), rank) / np.sqrt(rank) for profile in profiles]
-    return np.maximum(deviations, _OFF), np.zeros(len(profiles))
+    profiles = [1.0 * (degree < count) for count in range(max(rank, 2), min(rank + 3, 8)) if alone]
+    profiles += [1 / (1 + (degree / knee) ** 4) for knee in (6, 1.5, 2.5, 4)]
+    profiles += [np.r_[1, size / degree[1:] ** decay] for size in (0.15, 0.4) for decay in (2, 1)]
+    profiles = [profile / np.linalg.norm(profile) for profile in profiles]
+    if not alone:
+        profiles = [0.4 * profile for profile in profiles[:4]] + profiles
+    return np.maximum(np.tile(profiles, rank) / np.sqrt(rank), _OFF), np.zeros(len(profiles))
 
 
 _SCALE_PRIORS = _curve_priors(_SCALE_WAVES, [(0.06, 1.5), (0.12, 1), (0.4, 1), (0.3, 3), (0.3, 1.7)])

@@ -28,9 +28,7 @@ class Refined:
     evidence: float  # log Bayes factor against the models' average
 
 
-def refine(
-    patterns: Patterns, prior: Floats, noise: float, temperature: float, tick: Callable[[float], None]
-) -> Refined:
+def refine(patterns: Patterns, prior: Floats, noise: float, tick: Callable[[float], None]) -> Refined:
     size = len(prior)
     spreads = np.sqrt(prior.diagonal() + 0.05 * prior.diagonal().mean() + 1e-12)
     values, vectors = np.linalg.eigh(prior / np.outer(spreads, spreads))
@@ -40,6 +38,7 @@ def refine(
     later, earlier = np.tril_indices(size)
     halves = np.where(later == earlier, 0.5, 1.0)
     at = patterns.evaluate(patterns.at_pairs(prior), noise)
+    temperature = patterns.dispersion(at)
     score = 2 * halves * (basis.T @ patterns.as_matrix(patterns.gradient(at)[0]) @ basis)[later, earlier]
     leading = min(size, int(np.clip(3.2 * patterns.subjects ** (1 / 3), 12, 40)))
     block, diagonal, noise_information = _information(patterns, at, basis, leading)
@@ -61,6 +60,8 @@ def refine(
         freedom = odds @ (ratios / (1 + ratios)) @ counted / odds.sum()
         options.append((evidence.max() + np.log(odds.mean()), freedom, amount * sizes, roughness))
     evidence, freedom, sizes, roughness = max(options, key=lambda option: option[0])
+    if evidence < 0:
+        return Refined(prior, noise, 0.0, float(evidence))
 
     # To first order L Lᵀ moves by `sizes` times the unknowns, which are standard normal under the prior.
     roots = np.sqrt(values)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
+from scipy.special import softmax
 
 from workbench.estimation.arrays import Floats
 from workbench.estimation.models import Block, Features, Model
@@ -20,17 +21,20 @@ class Candidate:
     parameters: Floats
     patterns: Patterns
     features: Features
-    temperature: float = 1.0
 
     def __post_init__(self) -> None:
         self.deviations = self.model.deviations.copy()
-        self.evidence, self.gain, self.steps, self.settled = -np.inf, np.inf, 0, False
-        self._damping = 0.0
-        self.evaluation = self._evaluate(self.parameters)
+        self.steps = 0
+        self.restart()
 
     @property
     def noise(self) -> float:
         return float(np.exp(self.parameters[-1]))
+
+    @property
+    def hope(self) -> float:
+        """The evidence that a few more steps like the last would bring."""
+        return self.evidence + 5 * self.gain
 
     def advance(self) -> None:
         """Choose the priors under a quadratic approximation of the likelihood, then take one step."""
@@ -40,10 +44,10 @@ class Candidate:
             return
         jacobian = self.model.jacobian(self.parameters, self.features)
         by_pair, by_noise = self.patterns.gradient(self.evaluation)
-        score = np.append(by_pair @ jacobian, by_noise * self.noise) / self.temperature
-        information = self.patterns.information(self.evaluation, jacobian, self.noise) / self.temperature
+        score = np.append(by_pair @ jacobian, by_noise * self.noise)
+        information = self.patterns.information(self.evaluation, jacobian, self.noise)
         pull = score + information @ (self.parameters - self.model.centre)
-        before = self.deviations.copy()
+        before, self._quadratic = self.deviations.copy(), (information, pull)
         if self.steps in (2, 3, 5, 8):
             self._log_odds = sum(
                 self._choose(block, information, pull) for block in self.model.blocks.values()
@@ -56,10 +60,44 @@ class Candidate:
         start = self._objective(self.parameters, self.evaluation)
         self.gain = self._step(slope, start)
         volume = np.linalg.slogdet(self.curvature)[1] / 2
-        self.evidence = start + self.gain - volume + self._log_odds
+        self.evidence = (
+            start
+            + self.gain
+            - volume
+            + self._log_odds
+            + self.model.log_orbit(self._whitened(self.parameters))
+        )
         self.settled = self.gain < _TOLERANCE and not switched and self.steps >= 3
         if switched:
             self.gain = np.inf
+
+    def restart(self) -> None:
+        """Carry on from the same parameters and priors, after the patterns were given other data."""
+        self.evidence, self.gain, self.steps, self.settled = -np.inf, np.inf, min(self.steps, 1), False
+        self._damping = 0.0
+        self.evaluation = self._evaluate(self.parameters)
+
+    def posterior_mean(self) -> Floats:
+        """The parameters averaged over the priors that σ and w might have had."""
+        information, pull = self._quadratic
+
+        def mode(deviations: Floats, force: Floats = pull) -> Floats:
+            system = information * np.outer(deviations, deviations) + np.eye(len(pull))
+            return deviations * lapack.dposv(system, deviations * force)[1]
+
+        chosen = mode(self.deviations)
+        shift = mode(self.deviations, self.model.unshrinking(self.parameters, self.deviations))
+        for block in self.model.blocks.values():
+            if block.name == "factors":
+                continue
+            odds = softmax(self._option_evidence(block, information, pull))
+            for option in np.flatnonzero(odds > 0.01):
+                deviations = self.deviations.copy()
+                deviations[block.where] = block.deviations[option]
+                shift += odds[option] * (mode(deviations) - chosen)
+        # The quadratic approximation is trusted only as far as the likelihood bears it out.
+        loss = self.evaluation.log_likelihood - self._evaluate(self.parameters + shift).log_likelihood
+        return self.parameters + shift if loss < 8 else self.parameters
 
     def _step(self, slope: Floats, start: float) -> float:
         """A Levenberg-Marquardt step, damped on the scale of the widest priors; returns what it gained."""
@@ -83,6 +121,12 @@ class Candidate:
 
     def _choose(self, block: Block, information: Floats, pull: Floats) -> float:
         """Give the block its most probable prior, the others integrated out; returns its weight in the evidence."""
+        evidence = self._option_evidence(block, information, pull)
+        best = evidence.argmax()
+        self.deviations[block.where] = block.deviations[best]
+        return float(block.log_odds[best] + np.logaddexp.reduce(evidence) - evidence[best])
+
+    def _option_evidence(self, block: Block, information: Floats, pull: Floats) -> Floats:
         inside, others = block.where, self.deviations.copy()
         others[inside] = 0
         coupling = others[:, None] * information[:, inside]
@@ -94,15 +138,13 @@ class Candidate:
         for option, (system, right) in enumerate(zip(systems, pulls, strict=True)):
             root, solution, failed = lapack.dposv(system, right)
             evidence[option] += -np.inf if failed else right @ solution / 2 - np.log(root.diagonal()).sum()
-        best = evidence.argmax()
-        self.deviations[inside] = block.deviations[best]
-        return float(block.log_odds[best] + np.logaddexp.reduce(evidence) - evidence[best])
+        return evidence
 
     def _whitened(self, parameters: Floats) -> Floats:
         return (parameters - self.model.centre) / self.deviations
 
     def _objective(self, parameters: Floats, evaluation: Evaluation) -> float:
-        return evaluation.log_likelihood / self.temperature - np.sum(self._whitened(parameters) ** 2) / 2
+        return evaluation.log_likelihood - np.sum(self._whitened(parameters) ** 2) / 2
 
     def _evaluate(self, parameters: Floats) -> Evaluation:
         with np.errstate(all="ignore"):

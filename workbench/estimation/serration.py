@@ -12,16 +12,14 @@ IndexCover = list[tuple[int, int]]
 
 
 def cover_from_counts(counts: Indices, fewest: int) -> tuple[IndexCover, int]:
-    """A cover of pairs with enough subjects, and that number: a tenth of those usual for one time, or 5.
+    """A cover of the pairs with enough subjects, and that number.
 
-    The number is halved, down to `fewest`, until neighbouring intervals overlap.
+    Enough is 5, or a tenth of the subjects usual at one time if that is more, but at most half of those usual
+    at neighbouring times. Neighbours themselves need only `fewest`, so that intervals overlap if they can.
     """
-    needed = max(5, int(np.median(counts.diagonal())) // 10)
-    while True:
-        enough = (counts >= needed) | np.eye(len(counts), dtype=bool)
-        if needed == fewest or enough.diagonal(1).all():
-            return cover_inside(enough), needed
-        needed = max(fewest, needed // 2)
+    usual, neighbouring = (int(np.median(counts.diagonal(lag))) for lag in (0, 1))
+    needed = max(fewest, min(max(5, usual // 10), neighbouring // 2))
+    return cover_inside(counts >= np.where(np.eye(len(counts), k=1), fewest, needed)), needed
 
 
 def cover_inside(known: Mask) -> IndexCover:
