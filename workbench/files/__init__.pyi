@@ -1,3 +1,4 @@
+from .cases import write_case_arrays as write_case_arrays
 from .long import LongTable as LongTable
 from .long import read_long as read_long
 from .matrix import MatrixFile as MatrixFile

@@ -1,0 +1,166 @@
+"""`workbench fixtures`: write ground truth for another implementation, and check a program against it."""
+
+import signal
+import sys
+from collections import Counter
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from workbench.atomic import atomic_file, atomic_folder
+from workbench.cli.common import JsonOption, print_json, progress_bar, tell
+from workbench.errors import InputError
+
+app = typer.Typer(
+    help="Write ground truth for another implementation, and check a program against it.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
+
+
+class Format(StrEnum):
+    JSON = "json"
+    CSV = "csv"
+    NPZ = "npz"
+    MAT = "mat"
+
+
+def _names(option: str, help: str) -> Any:
+    return typer.Option(option, metavar="NAME", help=f"{help} Repeat it, or use commas, for several.")
+
+
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of cases.")]
+Operations = Annotated[list[str] | None, _names("--operation", "An operation, as in FIXTURES.md.")]
+FormatOption = Annotated[
+    Format, typer.Option("--format", help="Also write each case as arrays, beside the JSON.")
+]
+
+
+@app.command()
+def export(
+    folder: Folder,
+    operation: Operations = None,
+    format: FormatOption = Format.JSON,
+    as_json: JsonOption = False,
+) -> None:
+    """Write the standard cases, with their schema, a description and adapters to copy."""
+    from workbench import fixtures
+
+    with progress_bar("Solving") as progress:
+        cases = fixtures.standard_cases(_split(operation), progress)
+    _write(cases, folder, "", format, as_json)
+
+
+@app.command()
+def make(
+    folder: Folder,
+    kernel: Annotated[str | None, typer.Option(help="A formula in s and t, or a catalogue name.")] = None,
+    cover: Annotated[str | None, typer.Option(help="The kernel's intervals, such as 0:3/5,2/5:1.")] = None,
+    grid: Annotated[
+        str | None, typer.Option(help="A number of even points (default 11), or 0,1/5,1.")
+    ] = None,
+    family: Annotated[
+        str | None, typer.Option(help="serrated, band, gapped, permuted, chordal, disconnected or tree.")
+    ] = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(
+            help="The family's covariances: regular (default), singular, low-rank, free-ends, zero-variance,"
+            " badly-scaled, tiny-scale, huge-scale or ill-conditioned."
+        ),
+    ] = None,
+    count: Annotated[int | None, typer.Option(help="The family's cases an operation (default 10).")] = None,
+    size: Annotated[int | None, typer.Option(help="The order of the family's matrices (default 8).")] = None,
+    rank: Annotated[int | None, typer.Option(help="The rank of the family's covariances.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The family's seed (default 0).")] = None,
+    name: Annotated[
+        str | None, typer.Option(help="A name for a kernel's cases (default: from its input).")
+    ] = None,
+    operation: Operations = None,
+    format: FormatOption = Format.JSON,
+    as_json: JsonOption = False,
+) -> None:
+    """Write cases of your own, from --kernel and --cover or from a seeded random --family."""
+    from workbench import fixtures
+
+    of_family = _given(kind=kind, count=count, size=size, rank=rank, seed=seed)
+    if (kernel is None) == (family is None):
+        raise InputError("give either --kernel with --cover, or --family")
+    if stray := _given(cover=cover, grid=grid, name=name) if kernel is None else of_family:
+        raise InputError(f"--{next(iter(stray))} goes with {'--kernel' if kernel is None else '--family'}")
+    if family is not None:
+        with progress_bar("Solving") as progress:
+            cases = fixtures.random_cases(
+                family, operations=_split(operation), progress=progress, **of_family
+            )
+        name = "-".join(cases[0].id.split(".")[1:-1])
+    elif cover is None:
+        raise InputError("--kernel needs --cover, such as --cover 0:3/5,2/5:1")
+    else:
+        grid = "11" if grid is None else grid
+        points = int(grid) if grid.isdecimal() and len(grid) < 10 else grid.split(",")
+        cases = fixtures.kernel_cases(kernel, cover, points, operations=_split(operation), name=name)
+        name = cases[0].id.split(".")[1]
+    _write(cases, folder, name, format, as_json)
+
+
+@app.command()
+def check(
+    folder: Folder,
+    run: Annotated[str, typer.Option(metavar="COMMAND", help="The shell command that starts your program.")],
+    operation: Operations = None,
+    flag: Annotated[list[str] | None, _names("--flag", "Only cases with this flag or trait.")] = None,
+    skip: Annotated[list[str] | None, _names("--skip", "No cases with this flag or trait.")] = None,
+    case: Annotated[list[str] | None, _names("--case", "Only the case with this id.")] = None,
+    timeout: Annotated[float, typer.Option(help="Seconds to wait for each answer, start-up included.")] = 10,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Put the cases to a program, one line of JSON each. Exit 1 if any fails or none passes."""
+    from workbench import fixtures
+
+    cases = fixtures.select_cases(fixtures.load_cases(folder), *map(_split, (operation, flag, skip, case)))
+    with ExitStack() as stack:
+        # The program has a session of its own, so it would outlive a runner that was simply terminated.
+        previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        stack.callback(signal.signal, signal.SIGTERM, previous)
+        scratch = stack.enter_context(atomic_file(junit)) if junit else None
+        report = fixtures.check_program(cases, run, timeout, stack.enter_context(progress_bar("Checking")))
+        if scratch:
+            scratch.write_text(report.to_junit(), encoding="utf-8")
+    if as_json:
+        print_json(report.to_json())
+    else:
+        print(report)
+    raise typer.Exit(0 if report.ok else 1)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _split(names: list[str] | None) -> list[str]:
+    return [name.strip() for listed in names or [] for name in listed.split(",")]
+
+
+def _write(cases: list[Any], folder: Path, name: str, format: Format, as_json: bool) -> None:
+    from workbench import files, fixtures
+
+    with ExitStack() as stack:
+        if format != Format.JSON:
+            # Staged until the JSON is written too, so that an interruption leaves neither.
+            scratch = stack.enter_context(atomic_folder(folder))
+            files.write_case_arrays(cases, scratch / (name or "standard"), format)
+        fixtures.save_cases(cases, folder, name)
+    if hopeless := sum("beyond-double" in case.traits for case in cases):
+        tell(f"note: {hopeless} of the cases are too ill-conditioned for doubles, so `check` leaves them out")
+    counts = Counter(case.operation for case in cases)
+    if as_json:
+        print_json({"folder": str(folder), "cases": len(cases), "by_operation": counts})
+    else:
+        print(
+            f"Wrote {len(cases)} case{'s' * (len(cases) != 1)} to {folder}; FIXTURES.md there describes them."
+        )
