@@ -5,4 +5,3 @@ from .protocol import Arithmetic as Arithmetic
 from .protocol import Indefinite as Indefinite
 from .protocol import Regression as Regression
 from .rational import Rational as Rational
-from .symbolic import Symbolic as Symbolic

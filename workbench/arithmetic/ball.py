@@ -35,6 +35,8 @@ class Ball(Rigorous):
     '[0.66666666666666666667 +/- 3.34e-21]'
     """
 
+    has_roots = True
+
     def __init__(self, exact: Rigorous | None = None, enclose: Callable[[Any], arb] = arb) -> None:
         self.exact, self.enclose = exact or Rational(), enclose
         self._bases: dict[tuple[Any, ...], Indices] = {}

@@ -47,6 +47,8 @@ class Floating(Arithmetic):
     array([0])
     """
 
+    has_roots = True
+
     def __init__(self, tolerance: float | None = None, second_opinion: bool = False) -> None:
         self.tolerance = tolerance
         # A second opinion rounds the entries otherwise, draws the line of rank elsewhere and refuses nothing.

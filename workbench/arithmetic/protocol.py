@@ -54,6 +54,8 @@ class Arithmetic(ABC):
     array([[2/3]], dtype=object)
     """
 
+    has_roots = False  # whether `number ** 0.5` is again a number
+
     @abstractmethod
     def numbers(self, entries: Matrix) -> Matrix:
         """The working form of some entries."""

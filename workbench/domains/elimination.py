@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +34,18 @@ class CliqueSequence:
     def clique(self, k: int) -> Indices:
         return np.concatenate([self.separators[k], np.arange(self.bounds[k], self.bounds[k + 1])])
 
-    @property
+    def between(self, i: int, j: int) -> list[Indices]:
+        """The separators on the way from position i to position j that contain neither."""
+        climbs = []
+        for position in (i, j):
+            climbs.append([int(np.searchsorted(self.bounds, position, side="right")) - 1])
+            while (parent := int(self.parents[climbs[-1][-1]])) >= 0:
+                climbs[-1].append(parent)
+        shared = set(climbs[0]) & set(climbs[1])
+        crossed = (self.separators[k] for k in (*climbs[0], *climbs[1][::-1]) if k not in shared)
+        return [rows for rows in crossed if i not in rows and j not in rows]
+
+    @cached_property
     def positions(self) -> Indices:
         """The position of each vertex."""
         return np.argsort(self.order)

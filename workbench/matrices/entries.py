@@ -186,7 +186,7 @@ def _exact(value: Any, fraction: Any) -> Any:
     """A `fraction`, a SymPy formula, or None for unknown."""
     if value is None:
         return None
-    if type(value) is Fraction or (isinstance(value, numbers.Rational) and not isinstance(value, bool)):
+    if type(value) is Fraction or isinstance(value, numbers.Rational):
         return fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, float | np.floating | Decimal):
         decimal = Decimal(str(value))
@@ -197,27 +197,20 @@ def _exact(value: Any, fraction: Any) -> Any:
 
 
 def _formula(value: Any, fraction: Any) -> Any:
-    import sympy
-
-    from workbench.formulas import exact, parse
-
     kind = type(value).__name__
+    if kind in ("fmpq", "fmpz"):
+        return fraction(int(value.numerator), int(value.denominator))
     if kind in ("NAType", "NaN") or (kind == "mpf" and value != value):
         return None
     if isinstance(value, str) and value.strip().lower() in ("", "na", "nan"):
         return None
-    if kind in ("fmpq", "fmpz"):
-        return fraction(int(value.numerator), int(value.denominator))
-    if kind == "mpf" and (number := sympy.Float(value, precision=max(value.bc, 1))).is_finite:
-        formula = sympy.Rational(number)
-    elif isinstance(value, str):
-        formula = parse(value)
-    elif isinstance(value, sympy.Expr):
-        formula = value.xreplace({number: exact(number) for number in value.atoms(sympy.Float)})
-    else:
-        raise InputError(f"{value!r} is not a finite real number")
+    import sympy
+
+    from workbench.formulas import exact
+
+    formula = exact(value, free=True)
     if formula.is_Rational:
         return fraction(formula.p, formula.q)
-    if formula.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan) or formula.is_real is False:
+    if formula.has(sympy.oo, -sympy.oo, sympy.zoo, sympy.nan, sympy.I) or formula.is_real is False:
         raise InputError(f"{value} is infinite or not real")
     return formula

@@ -44,10 +44,10 @@ class Outcome(NamedTuple):
     assumptions: tuple[str, ...] = ()
 
 
-def evaluate(mode: Mode, compute: Computation, variances: Callable[[Matrix], tuple[Any, Any]]) -> Outcome:
+def evaluate(mode: Mode, compute: Computation, variances: tuple[Any, Any] = (1.0, 1.0)) -> Outcome:
     """Compute, and warn if floating point has lost its accuracy.
 
-    `variances` gives, for a floating-point result, the two variances against which each entry is measured.
+    The error of a floating-point entry is measured against the geometric mean of its two `variances`.
     """
     if mode.kind != "float":
         return rigorous(mode, compute)
@@ -56,9 +56,8 @@ def evaluate(mode: Mode, compute: Computation, variances: Callable[[Matrix], tup
         values, facts = compute(first)
 
         def disagreement(second: Floating) -> float:
-            rows, columns = variances(values)
-            difference = np.abs(compute(second)[0] - values) / deviations(rows) / deviations(columns)
-            return float(difference.max(initial=0.0))
+            difference = np.abs(compute(second)[0] - values) / deviations(variances[0])
+            return float((difference / deviations(variances[1])).max(initial=0.0))
 
         error = estimated_error(first, disagreement)
     warn(accuracy_notes(error), stacklevel=3)
@@ -98,9 +97,9 @@ def exact_arithmetic(mode: Mode) -> "Rigorous":
 
     if mode.kind == "rational":
         return arithmetic.Rational()
-    from workbench.formulas import is_zero, sign
+    from workbench.matrices.symbolic import Symbolic
 
-    return arithmetic.Symbolic(mode.formulas, is_zero, sign)
+    return Symbolic(mode.formulas)
 
 
 def ball_arithmetic(mode: Mode) -> Any:
@@ -110,7 +109,7 @@ def ball_arithmetic(mode: Mode) -> Any:
         return Ball()
     from workbench.formulas import enclose, exact
 
-    return Ball(exact_arithmetic(mode), lambda entry: enclose(exact(entry) if type(entry) is int else entry))
+    return Ball(exact_arithmetic(mode), lambda entry: enclose(exact(entry)).real)
 
 
 def target_bits(digits: int) -> int:

@@ -1,0 +1,78 @@
+"""Conditioning a whole covariance matrix on some of its variables."""
+
+from typing import Any
+
+import numpy as np
+
+from workbench.arithmetic.protocol import Arithmetic, Indices, Matrix
+from workbench.matrices.entries import read_rows
+from workbench.matrices.evaluation import evaluate
+from workbench.matrices.links import naming, outside
+from workbench.matrices.partial import Partial, read_whole, submatrix
+
+
+def schur_complement(matrix: Any, given: Any, **options: Any) -> Matrix:
+    """The conditional covariance K(s,t) - <s,t>_W, where W is the rows `given`. They are zero in the result.
+
+    `options` are `digits`, `exact` and `tolerance`, as for `complete_matrix`.
+
+    >>> schur_complement([[1, 1, 1], [1, 2, 2], [1, 2, 3]], given=[1])
+    array([[1/2, 0, 0],
+           [0, 0, 0],
+           [0, 0, 1]], dtype=object)
+    """
+    whole = read_whole(matrix, **options)
+    rows = np.unique(read_rows(given, len(whole), "given"))
+
+    def compute(arithmetic: Arithmetic) -> tuple[Matrix, None]:
+        result, rest = arithmetic.zeros(len(whole), len(whole)), outside(rows, len(whole))
+        result[np.ix_(rest, rest)] = conditioned(arithmetic, whole, rows)
+        return result, None
+
+    variances = whole.values.diagonal()
+    return evaluate(whole.mode, compute, (variances[:, None], variances)).values
+
+
+def projection(matrix: Any, given: Any, rows: Any = None, columns: Any = None, **options: Any) -> Matrix:
+    """The block of <s,t>_W: the covariances of the best linear predictions from the rows `given`.
+
+    >>> projection([[1, 1, 1], [1, 2, 2], [1, 2, 3]], given=[1], rows=[0], columns=[0, 2])
+    array([[1/2, 1]], dtype=object)
+    """
+    whole = read_whole(matrix, **options)
+    given = np.unique(read_rows(given, len(whole), "given"))
+    down = read_rows(range(len(whole)) if rows is None else rows, len(whole), "rows")
+    across = down if columns is None else read_rows(columns, len(whole), "columns")
+
+    def compute(arithmetic: Arithmetic) -> tuple[Matrix, None]:
+        covariance_rank(arithmetic, whole)
+        order = np.concatenate([given, across])
+        fit = arithmetic.regress(submatrix(whole.values, order, order), len(given))
+        left = arithmetic.numbers(submatrix(whole.values, down, given[fit.basis]))
+        return arithmetic.multiply(left, fit.weights), None
+
+    variances = whole.values.diagonal()
+    return evaluate(whole.mode, compute, (variances[down, None], variances[across])).values
+
+
+def rank(matrix: Any, **options: Any) -> int:
+    """The rank of a covariance matrix. Any other matrix is refused, with a witness.
+
+    >>> rank([["sin(x)**2", "sin(x)"], ["sin(x)", "sin(x)**2 + cos(x)**2"]])
+    1
+    """
+    whole = read_whole(matrix, **options)
+    return evaluate(whole.mode, lambda each: (each.zeros(0), covariance_rank(each, whole))).facts
+
+
+def covariance_rank(arithmetic: Arithmetic, whole: Partial) -> int:
+    with naming(np.arange(len(whole))):
+        return len(arithmetic.basis(whole.values))
+
+
+def conditioned(arithmetic: Arithmetic, whole: Partial, given: Indices) -> Matrix:
+    """The Schur complement on the rows that are not given, once the matrix is shown to be a covariance."""
+    definite = covariance_rank(arithmetic, whole) == len(whole)
+    order = np.concatenate([given, outside(given, len(whole))])
+    with naming(order):
+        return arithmetic.regress(submatrix(whole.values, order, order), len(given), definite).residual

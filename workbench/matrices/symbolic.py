@@ -1,0 +1,154 @@
+"""Exact arithmetic on formulas. It lives here because `workbench.formulas` builds on `workbench.arithmetic`."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+import sympy
+from numpy.typing import NDArray
+from sympy.core.function import AppliedUndef
+
+from workbench.arithmetic.elimination import Rigorous
+from workbench.arithmetic.protocol import Indices, Matrix, each
+from workbench.errors import InputError
+from workbench.formulas.algebra import Field, Quotient, TooLarge
+from workbench.formulas.decisions import is_zero, sign
+
+MAX_TERMS = 5_000
+
+
+class _Lowest:
+    """A quotient of polynomials that stays in lowest terms, and within the limit of size."""
+
+    __slots__ = ("value",)
+
+    def __init__(self, make: Callable[[], Quotient]) -> None:
+        try:
+            self.value = make().cancelled()
+            if max(len(self.value.top), len(self.value.bottom)) > MAX_TERMS:
+                raise TooLarge
+        except TooLarge:
+            raise InputError(
+                f"the exact result needs formulas of over {MAX_TERMS} terms; ask for digits"
+            ) from None
+
+    def __add__(self, other: "_Lowest") -> "_Lowest":
+        return _Lowest(lambda: self.value + other.value)
+
+    def __sub__(self, other: "_Lowest") -> "_Lowest":
+        return _Lowest(lambda: self.value - other.value)
+
+    def __mul__(self, other: "_Lowest") -> "_Lowest":
+        return _Lowest(lambda: self.value * other.value)
+
+    def __truediv__(self, other: "_Lowest") -> "_Lowest":
+        return _Lowest(lambda: self.value * Quotient(other.value.bottom, other.value.top))
+
+    def __neg__(self) -> "_Lowest":
+        return _Lowest(lambda: Quotient(-self.value.top, self.value.bottom))
+
+
+class Symbolic(Rigorous):
+    """Exact arithmetic on the given SymPy formulas and whatever they generate.
+
+    A pivot is proved zero or shown not to be; if neither, the work is refused. One whose sign depends on
+    symbols is taken to be positive, and listed in `assumptions`.
+
+    >>> x = sympy.Symbol("x", real=True)
+    >>> entries = np.array([[sympy.sin(x) ** 2 + sympy.cos(x) ** 2 - 1]])
+    >>> len(Symbolic(entries.flat).basis(entries))
+    0
+    """
+
+    def __init__(self, formulas: Iterable[sympy.Expr]) -> None:
+        ordered = sorted(formulas, key=sympy.default_sort_key)
+        self._field = Field(ordered)
+        self._no_hidden_zeros = all(map(_is_rational_function, ordered))
+        self.assumptions: dict[sympy.Expr, None] = {}  # an ordered set
+
+    def numbers(self, entries: Matrix) -> Matrix:
+        return each(self._number, entries)
+
+    def export(self, numbers: Matrix) -> Matrix:
+        formulas: dict[str, sympy.Expr] = {}
+
+        def formula(number: _Lowest) -> sympy.Expr:
+            if (key := str(number.value)) not in formulas:
+                formulas[key] = self._field.formula(number.value)
+            return formulas[key]
+
+        return each(formula, numbers)
+
+    def nonzero_sizes(self, numbers: Matrix) -> NDArray[np.float64]:
+        return each(lambda number: not self._vanishes(number), numbers).astype(float)
+
+    def sign(self, number: Any) -> int:
+        """The sign, or 1 if it depends on symbols."""
+        return 0 if self._vanishes(number) else self._known_sign(number) or 1
+
+    def positive_pivots(self, numbers: Matrix) -> Indices:
+        if len(numbers) != 1:
+            return super().positive_pivots(numbers)
+        known = 0 if self._vanishes(numbers[0, 0]) else self._known_sign(numbers[0, 0])
+        if known is None:
+            self.assumptions[self._field.formula(numbers[0, 0].value)] = None
+        return np.arange(1 if known in (1, None) else 0)
+
+    def surely_definite(self, numbers: Matrix) -> bool:
+        # A zero variance would otherwise hide in an assumption that no values of the symbols can meet.
+        return all(self.sign(each) == 1 for each in numbers.diagonal()) and super().surely_definite(numbers)
+
+    def basis(self, entries: Matrix) -> Indices:
+        numbers = self.numbers(entries)
+        rows = np.flatnonzero([self.sign(variance) == 1 for variance in numbers.diagonal()])
+        fit = self.eliminate(numbers, rows[self.positive_pivots(numbers[np.ix_(rows, rows)])])
+        self.refute(numbers, fit)
+        if not all(map(self._vanishes, fit.residual.flat)):
+            raise InputError("cannot decide for which values of the symbols the entries are a covariance")
+        return fit.basis
+
+    def solve(self, definite: Matrix, right: Matrix) -> Matrix:
+        rows = np.hstack([definite, right])
+        for k in range(len(rows)):
+            if self._vanishes(rows[k, k]):
+                raise InputError("no values of the symbols make the entries a covariance of the assumed rank")
+            rows[k, k + 1 :] /= rows[k, k : k + 1]
+            others = np.arange(len(rows)) != k
+            rows[others, k + 1 :] -= rows[others, k : k + 1] * rows[k, k + 1 :]
+        return rows[:, len(rows) :]
+
+    def _number(self, entry: Any) -> _Lowest:
+        try:
+            number = _Lowest(
+                lambda: self._field.convert(sympy.Integer(entry) if type(entry) is int else entry)
+            )
+            if self._field.is_zero(Quotient(number.value.bottom, number.value.bottom)):
+                raise ZeroDivisionError
+        except ZeroDivisionError:
+            raise InputError(f"the entry {entry!s:.80} divides by zero") from None
+        return number
+
+    def _vanishes(self, number: _Lowest) -> bool:
+        if self._field.is_zero(number.value):
+            return True
+        if self._no_hidden_zeros or number.value.top.is_constant():
+            return False
+        formula = self._field.formula(number.value)
+        if (zero := is_zero(formula)) is None:
+            raise InputError(f"cannot decide whether {formula!s:.80} is zero")
+        return zero
+
+    def _known_sign(self, number: _Lowest) -> int | None:
+        formula = self._field.formula(number.value)
+        known = sign(formula)
+        if known is None and not formula.free_symbols:
+            raise InputError(f"cannot decide the sign of {formula!s:.80}")
+        return known
+
+
+def _is_rational_function(formula: sympy.Expr) -> bool:
+    if formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer):
+        return all(map(_is_rational_function, formula.args))
+    if isinstance(formula, AppliedUndef):
+        return all(argument.is_Symbol or argument.is_Rational for argument in formula.args)
+    return bool(formula.is_Symbol or formula.is_Rational)
