@@ -2,6 +2,7 @@
 
 import json
 import re
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -79,11 +80,15 @@ class Report:
             }
 
     def _entry(self, s: float, t: float) -> dict[str, Any]:
+        with warnings.catch_warnings(record=True) as doubts:
+            ends = self.fit.entry_range(s, t)
+        for doubt in doubts:
+            tell(f"note: {doubt.message}")
         return {
             "times": [s, t],
             "covariance": float(self.fit.covariance([s, t])[0, 1]),
             "supported": bool(self.fit.supported([s, t])[0, 1]),
-            "range": [_finite(end) for end in self.fit.entry_range(s, t)],
+            "range": [_finite(end) for end in ends],
         }
 
     def text(self) -> str:
@@ -117,10 +122,9 @@ class Report:
             )
         if drawn := summary.get("bootstrap"):
             lines.append(
-                "bootstrap ({replicates} resamples, {failed} failed): sampling error is {relative_sd:.0%} of the "
-                "covariance; noise variance {noise_variance[0]:.3g} to {noise_variance[1]:.3g}".format(
-                    **drawn
-                )
+                f"bootstrap ({drawn['replicates']} resamples, {drawn['failed']} failed): "
+                f"sampling error is {drawn['relative_sd']:.0%} of the covariance; "
+                "noise variance {:.3g} to {:.3g}".format(*drawn["noise_variance"])
             )
         lines.append(f"method: {self.fit.method}")
         lines += [
@@ -141,9 +145,7 @@ class Report:
             files.write_matrix(folder / f"{name}.csv", matrix, labels=times.tolist())
         first = len(self.fragments.ids) if all_curves else USUAL_PREDICTION_ROWS // len(times)
         if first < len(self.fragments.ids):
-            tell(
-                f"note: predictions and scores are of the first {first:,} subjects; --all-curves gives them all"
-            )
+            tell(f"note: only the first {first:,} subjects are predicted; --all-curves gives them all")
         predicted = fit.curves(times, first)
         ids = self.fragments.ids[:first]
         columns = {"id": np.repeat(ids, len(times)), "time": np.tile(times, len(ids))}

@@ -73,8 +73,8 @@ def _tolerance(
 ) -> float:
     """A first-order bound on the error of an entry, carried through the joins in operator norm.
 
-    A join forms S P D, with P the truncated inverse of the overlap J. An error in S is multiplied by ‖P D‖ and
-    one in D by ‖S P‖. One in J is multiplied by both, and also turns the kept eigenvectors towards the
+    A join forms S P D, with P the truncated inverse of the overlap J. An error in S is multiplied by ‖P D‖
+    and one in D by ‖S P‖. One in J is multiplied by both, and also turns the kept eigenvectors towards the
     dropped ones by an angle of its size over the gap between their eigenvalues.
     """
     operator = matrix * np.sqrt(np.outer(weights, weights))

@@ -146,7 +146,7 @@ class Fit:
 
     @cached_property
     def indefiniteness(self) -> float:
-        """The distance from the nearest positive semidefinite matrix over the matrix's size, in Frobenius norm."""
+        """The relative distance from the nearest positive semidefinite matrix, in Frobenius norm."""
         values = np.linalg.eigvalsh(self.matrix / (abs(self.matrix).max() or 1))
         negative = values[values < -len(values) * np.finfo(float).eps * abs(values).max()]
         return float(np.linalg.norm(negative) / (np.linalg.norm(values) or 1))

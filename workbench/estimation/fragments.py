@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError
-from workbench.estimation.arrays import Floats, Indices
+from workbench.estimation.arrays import Floats, Indices, Mask
 
 MAX_MEASUREMENTS = 10_000_000
 MAX_MAGNITUDE = 1e100
@@ -55,6 +55,11 @@ class Fragments:
         rows = np.repeat(self.starts[subjects] - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
         owner = np.repeat(np.arange(len(subjects)), sizes)
         return Fragments(self.ids[subjects], owner, self.times[rows], self.values[rows], (), self.listed)
+
+    def where(self, rows: Mask) -> "Fragments":
+        """These measurements, and the subjects who have any of them."""
+        present, subject = np.unique(self.subject[rows], return_inverse=True)
+        return Fragments(self.ids[present], subject, self.times[rows], self.values[rows], (), self.listed)
 
     def thinned(self, most: int) -> "Fragments":
         """At most `most` subjects, evenly spread over the list."""

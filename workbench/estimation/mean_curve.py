@@ -46,7 +46,7 @@ class MeanSmoother:
         node, size = nearest(self.grid, fragments.times), len(self.grid)
         counts = np.bincount(node, minlength=size)
         curve = MeanCurve(self.grid, np.zeros(size), np.zeros((size, size)), 0)
-        for _ in range(3):
+        for _ in range(4):
             residuals = curve.residuals(fragments)
             variance = np.mean(residuals**2) + 1e-14
             curve = self._solve(

@@ -1,31 +1,16 @@
 """The Gaussian likelihood of fragments on a grid, batched over subjects seen at the same nodes."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import lapack
 
 from workbench.estimation.arrays import Floats, Indices
+from workbench.estimation.batches import Batch, make_batches
 from workbench.estimation.fragments import Fragments
-from workbench.estimation.grids import nearest
 
-BATCH_ENTRIES = 200_000  # keeps a batch's temporaries in the cache
 INFORMATION_ENTRIES = 5_000
-
-
-@dataclass(eq=False)
-class Batch:
-    """Patterns of about one size, padded to the same size with independent dummy visits."""
-
-    nodes: Indices  # pattern × visit; the dummy node comes after the grid's
-    share: Floats  # pattern × visit: 1 / the number of measurements averaged, 0 for a dummy
-    weight: Floats  # subjects of each pattern
-    pattern: Indices  # of each subject, increasing
-    visits: Indices  # subject × visit: position among all visits
-    pair: Indices = field(init=False)  # pattern × visit × visit: position in the list of pairs
-    scatter: Floats = field(init=False)  # pattern × visit × visit: mean outer product of the residuals
-    residuals: Floats = field(init=False)  # subject × visit
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +28,7 @@ class Patterns:
     def __init__(self, fragments: Fragments, grid: Floats) -> None:
         self.grid, self.subjects = grid, len(fragments.ids)
         size = len(grid)
-        node = nearest(grid, fragments.times)
-        fresh = np.r_[True, (np.diff(node) != 0) | (np.diff(fragments.subject) != 0)]
-        self._visit = np.cumsum(fresh) - 1
-        self._counts = np.bincount(self._visit)
-        self.batches = _batches(fragments.subject[fresh], node[fresh], self._counts, size)
+        self.batches, self._visit, self._counts = make_batches(fragments, grid)
         position = np.zeros((size + 1, size + 1), dtype=np.intp)
         for batch in self.batches:
             position[batch.nodes[:, :, None], batch.nodes[:, None, :]] = 1
@@ -69,8 +50,9 @@ class Patterns:
         lost = np.r_[self.at_pairs(mean_covariance), 0]
         for batch in self.batches:
             rows = batch.residuals = averages[batch.visits]
-            if len(rows) == len(batch.weight):
-                products = rows[:, :, None] * rows[:, None, :]
+            if rows.size * rows.shape[1] <= 1000 * len(batch.weight) or len(rows) == len(batch.weight):
+                outer = (rows[:, :, None] * rows[:, None, :]).reshape(len(rows), -1)
+                products = (_membership(batch) @ outer / batch.weight[:, None]).reshape(batch.pair.shape)
             else:
                 groups = np.split(rows, np.cumsum(batch.weight[:-1]).astype(int))
                 products = np.array([group.T @ group / len(group) for group in groups])
@@ -146,7 +128,7 @@ class Patterns:
             first, second = np.einsum("nii->n", carried), np.einsum("nij,nij->n", carried, carried)
             ratios.append([squares.sum(), first.sum(), (squares**2).sum(), (first**2 + 2 * second).sum()])
         found, expected, found_square, expected_square = np.sum(ratios, axis=0)
-        return max(1.0, found_square / expected_square * (expected / found) ** 2)
+        return max(1.0, float(found_square / (found**2 + 1e-100) * expected**2 / expected_square))
 
 
 def spread(weight: Floats, share: float) -> tuple[Indices, Floats]:
@@ -187,42 +169,3 @@ def _diagonals(matrices: Floats) -> Floats:
 def _membership(batch: Batch) -> sparse.csr_array:
     subjects = np.arange(len(batch.pattern))
     return sparse.csr_array((np.ones(len(subjects)), (batch.pattern, subjects)))
-
-
-def _batches(subject: Indices, node: Indices, counts: Indices, dummy: int) -> list[Batch]:
-    sizes = np.bincount(subject)
-    starts = np.cumsum(sizes) - sizes
-    node, counts = np.append(node, dummy), np.append(counts, 0)
-    batches = []
-    for low, high in _size_classes(sizes):
-        members = np.flatnonzero((low <= sizes) & (sizes <= high))
-        slots = np.arange(high)
-        visits = np.where(slots < sizes[members, None], starts[members, None] + slots, -1)
-        # Big-endian bytes sort as the numbers do, which keeps the patterns in order of time.
-        keys = np.hstack([node[visits], counts[visits]]).astype(">u4").view(f"V{8 * high}").ravel()
-        _, first, pattern, weight = np.unique(
-            keys, return_index=True, return_inverse=True, return_counts=True
-        )
-        order, edges = np.argsort(pattern, kind="stable"), np.r_[0, np.cumsum(weight)]
-        step = max(1, BATCH_ENTRIES // high**2)
-        for start in range(0, len(first), step):
-            stop = min(start + step, len(first))
-            example, inside = visits[first[start:stop]], order[edges[start] : edges[stop]]
-            share = np.where(example >= 0, 1 / counts[example].clip(1), 0)
-            batch = Batch(
-                node[example], share, weight[start:stop] * 1.0, pattern[inside] - start, visits[inside]
-            )
-            batches.append(batch)
-    return batches
-
-
-def _size_classes(sizes: Indices) -> list[tuple[int, int]]:
-    """Ranges of sizes to pad together: a new batch starts when padding would cost more than its overhead."""
-    classes: list[tuple[int, int]] = []
-    for size, count in reversed(list(zip(*np.unique(sizes, return_counts=True), strict=True))):
-        high = classes[-1][1] if classes else 0
-        if classes and (size >= 0.85 * high or count * (high**2 - size**2) < 1500):
-            classes[-1] = (size, high)
-        else:
-            classes.append((size, size))
-    return classes

@@ -51,7 +51,7 @@ class Predictor:
     noise: float
 
     def __call__(self, sizes: Indices, times: Floats, residuals: Floats, at: Floats) -> tuple[Floats, Floats]:
-        """Means and variances, one row a subject; each has `sizes` consecutive measurements, in order of time."""
+        """Means and variances, one row a subject; each has `sizes` measurements in a row, sorted by time."""
         sizes, times, residuals, counts = self._shortened(sizes, times, residuals)
         starts = np.cumsum(sizes) - sizes
         means = np.zeros((len(sizes), len(at)))

@@ -1,6 +1,6 @@
 """The nonparametric part: every entry may leave the models' average, as far as the data justify.
 
-With the average written U Λ Uᵀ, the covariance is L Lᵀ for L = U (Λ^½ + E), so it stays positive semidefinite.
+With the average written U Λ Uᵀ, the covariance is L Lᵀ for L = U (Λ^½ + E), so it is always a covariance.
 E has a Gaussian prior, whose size and roughness maximise the evidence. Its pull does not grow with the data,
 so the estimate tends to the unrestricted maximum of the likelihood.
 """

@@ -120,13 +120,14 @@ class Candidate:
         return 0.0
 
     def _choose(self, block: Block, information: Floats, pull: Floats) -> float:
-        """Give the block its most probable prior, the others integrated out; returns its weight in the evidence."""
+        """Give the block its most probable prior; returns what that choice adds to the log evidence."""
         evidence = self._option_evidence(block, information, pull)
         best = evidence.argmax()
         self.deviations[block.where] = block.deviations[best]
         return float(block.log_odds[best] + np.logaddexp.reduce(evidence) - evidence[best])
 
     def _option_evidence(self, block: Block, information: Floats, pull: Floats) -> Floats:
+        """The log evidence of each of the block's priors, with the other parameters integrated out."""
         inside, others = block.where, self.deviations.copy()
         others[inside] = 0
         coupling = others[:, None] * information[:, inside]

@@ -63,7 +63,7 @@ def rerun(field: list[Candidate]) -> list[Candidate]:
 
 
 def average(field: list[Candidate], grid: Floats, dispersion: float) -> Average:
-    """Weights fall with the evidence by a power law, since no model is true and all evidence is approximate."""
+    """Weights fall with the evidence by a power law, since no model is true and the evidence is rough."""
     evidence = np.array([candidate.evidence + entrants.log_prior(candidate.model) for candidate in field])
     odds = (1 + (evidence.max() - evidence) / (_TAIL * dispersion)) ** -_TAIL
     kept = np.flatnonzero(odds > 0.005)

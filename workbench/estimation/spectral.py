@@ -114,8 +114,8 @@ def _from_data(fragments: Fragments, smoothing: str | None, bandwidth: float | N
             return _local_linear(fragments, None)
     if not fits:
         raise InputError(
-            f"the pairwise covariance takes up to {MAX_PAIRWISE_TIMES:,} distinct times and {MAX_PAIRWISE_CELLS:,} "
-            f'subjects × times, and there are {len(grid):,} times: use the smoothing "local-linear"'
+            f"the pairwise covariance takes up to {MAX_PAIRWISE_TIMES:,} times and {MAX_PAIRWISE_CELLS:,} "
+            f'subjects × times; there are {len(grid):,} times: use the smoothing "local-linear"'
         )
     curves = padded_curves(fragments, grid)
     shared = np.sum(~np.isnan(curves), axis=0) >= 2
@@ -143,11 +143,15 @@ def _local_linear(fragments: Fragments, bandwidth: float | None) -> _OnOmega:
     mean = offset + smooth_curve(times, fragments.values - offset, grid, bandwidth)
     residuals = fragments.values - np.interp(times, grid, mean)
     matrix = np.where(counts > 0, smooth_products(fragments, residuals, grid, bandwidth), np.nan)
-    for time in grid[np.isnan(matrix.diagonal())][:1]:
-        raise InputError(f"nobody has two visits within reach of the time {time:g}: widen the bandwidth")
+    reached = ~np.isnan(matrix.diagonal())
+    if reached.sum() < 2:
+        raise InputError("too few pairs of visits to smooth: try another bandwidth, or the default method")
+    notes = [f"left out {np.sum(~reached)} nodes near which nobody has two visits"] * (not reached.all())
+    block = np.ix_(reached, reached)
+    grid, mean, matrix, counts = grid[reached], mean[reached], matrix[block], counts[block]
     excess = smooth_curve(times, residuals**2, grid, bandwidth) - matrix.diagonal()
     noise = float(np.mean(excess[len(grid) // 4 : len(grid) - len(grid) // 4]))
-    notes = [f"the noise variance came out as {noise:.3g} and is reported as 0"] * (noise < 0)
+    notes += [f"the noise variance came out as {noise:.3g} and is reported as 0"] * (noise < 0)
     choices = {"smoothing": "local-linear", "bandwidth": bandwidth}
     return _OnOmega(grid, mean, matrix, counts, choices, max(noise, 0.0), notes)
 

@@ -8,11 +8,13 @@ from workbench.estimation.grids import nearest
 
 NEAR = 1 / 25  # of the domain: how close an irregular visit must come to a node to speak for it
 RANGE_NODES = 48
+# Of the largest variance, added to each. Without it, detail at the level of rounding would narrow a range.
+RANGE_SLACK = 1e-7
 _CHUNK_ENTRIES = 4_000_000
 
 
 def pair_counts(fragments: Fragments, grid: Floats, near: float) -> Indices:
-    """For each pair of nodes, the subjects followed over both and seen within `near` of the domain of each."""
+    """For each pair of nodes, the subjects followed over both and seen within `near` × domain of each."""
     size, reach = len(grid), near * np.ptp(grid)
     node = nearest(grid, fragments.times)
     first, last = (nearest(grid, ends)[fragments.subject] for ends in fragments.spans)
@@ -41,11 +43,12 @@ def range_of_entry(covariance: Floats, supported: Mask, row: int, column: int) -
     row, column = sorted((row, column))
     bound = float(np.sqrt(covariance[row, row]) * np.sqrt(covariance[column, column]))
     if not (bound and supported[row, row] and supported[column, column]):
-        return -bound, bound
+        return 0.0 - bound, bound
     known = np.logical_or.accumulate(np.triu(supported)[:, ::-1], axis=1)[:, ::-1]
     known = np.triu(np.logical_or.accumulate(known, axis=0))
     known[: row + 1, column:] = False
     seen = np.flatnonzero(supported.diagonal())
     partial = np.where(known | known.T, covariance, np.nan)[np.ix_(seen, seen)]
+    partial[np.diag_indices(len(seen))] += RANGE_SLACK * covariance.diagonal().max()
     low, high = entry_range(partial, *map(int, np.searchsorted(seen, (row, column))))
-    return float(low), float(high)
+    return max(float(low), -bound), min(float(high), bound)
