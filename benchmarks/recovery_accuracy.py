@@ -1,4 +1,4 @@
-"""F1 of the default graph estimator: `python -m benchmarks.recovery_accuracy` prints the table in docs/graphs.md."""
+"""The accuracy table of docs/graphs.md: `python -m benchmarks.recovery_accuracy`."""
 
 import numpy as np
 
@@ -22,11 +22,6 @@ PROCESSES = {
     "tent, 0.7, noise sd 0.1": (p.tent(200), 1e-2),
     "windowed sum, 1/2, noise sd 0.001": (p.windowed(200), 1e-6),
 }
-
-
-def rows():
-    """This module measures accuracy, not time."""
-    yield from ()
 
 
 def main():

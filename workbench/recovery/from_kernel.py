@@ -74,7 +74,7 @@ class KernelSource:
         scores = np.where(lasting, found.scores, 0.0)
         faded = np.count_nonzero(np.triu(found.adjacency & ~lasting, 1))
         notes: tuple[str, ...] = (
-            f"numerical evidence from {size} and {2 * size} points; zeros are checked to {ZERO_DIGITS} places",
+            f"numerical evidence from {size} and {2 * size} points; zeros hold to {ZERO_DIGITS} places",
         )
         notes += (f"{faded} pairs of cells are dependent on the grid, but fade as it is refined",) * bool(
             faded

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import networkx
 
     from workbench.domains.covers import Cover
+    from workbench.domains.regions import Domain
 
 RidgePath = dict[float, Floats]
 
@@ -119,7 +120,7 @@ class RecoveredGraph:
         return graph
 
     @cached_property
-    def region(self) -> Any:
+    def region(self) -> "Domain":
         """The graph as a region of the square: the union of the rectangles of its adjacent cells."""
         from workbench.domains import rectangles
 

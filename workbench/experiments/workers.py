@@ -1,0 +1,143 @@
+"""Perform runs in this process, in joblib's worker processes or on a Dask cluster."""
+
+import os
+import signal
+import threading
+import time
+import warnings
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from typing import NamedTuple
+
+from threadpoolctl import ThreadpoolController
+
+from workbench.errors import InputError
+from workbench.experiments.plan import Run
+from workbench.experiments.trials import Trial
+
+_QUEUED_A_WORKER = 2
+_CONNECT_SECONDS = 10
+
+
+class Outcome(NamedTuple):
+    number: int
+    measures: dict[str, float]
+    failure: str
+    seconds: float | None
+
+
+class _OneThread:
+    """Hold BLAS to one thread while any run is going: sums split over threads round differently."""
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit.enter_context(_thread_pools().limit(limits=1))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.close()
+
+
+one_thread = _OneThread()
+
+
+def perform(run: Run, trial: Trial, parent: int | None = None) -> Outcome:
+    if parent is not None and parent != os.getpid():
+        _follow(parent)
+    start = time.perf_counter()
+    with one_thread():
+        try:
+            measures, failure = trial.measure(run.levels, run.seed), ""
+        except (Exception, SystemExit) as error:
+            measures, failure = {}, " ".join(f"{type(error).__name__}: {error}".split())[:500]
+    return Outcome(run.number, measures, failure, time.perf_counter() - start)
+
+
+def on_cores(runs: list[Run], trial: Trial, workers: int) -> Generator[Outcome]:
+    from joblib.externals.loky.process_executor import TerminatedWorkerError
+
+    waiting, suspects = {run.number: run for run in runs}, 0
+    while waiting:
+        # After a crash, the runs that may have caused it go one at a time, to see which one did.
+        batch = [next(iter(waiting.values()))] if suspects else list(waiting.values())
+        try:
+            for outcome in _in_pool(batch, trial, workers):
+                del waiting[outcome.number]
+                yield outcome
+            suspects -= 1
+        except TerminatedWorkerError:
+            if suspects:
+                yield Outcome(waiting.pop(batch[0].number).number, {}, "the worker process died", None)
+            suspects = 0 if suspects else _QUEUED_A_WORKER * workers
+
+
+def on_cluster(runs: list[Run], trial: Trial, address: str) -> Generator[Outcome]:
+    try:
+        from distributed import Client, KilledWorker, as_completed
+    except ImportError as error:
+        raise InputError("a scheduler needs Dask: install covariance-workbench[dask]") from error
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        futures = {client.submit(perform, run, trial, pure=False): run.number for run in runs}
+        for future in as_completed(futures, loop=client.loop):
+            number = futures.pop(future)
+            try:
+                yield future.result()
+            except KilledWorker:
+                yield Outcome(number, {}, "the worker process died", None)
+            future.release()
+
+
+def _in_pool(runs: list[Run], trial: Trial, workers: int) -> Iterator[Outcome]:
+    from joblib import Parallel, delayed
+
+    # A batch of several would be lost whole if the study were killed.
+    pool = Parallel(
+        workers,
+        backend="loky",
+        return_as="generator_unordered",
+        batch_size=1,
+        pre_dispatch=_QUEUED_A_WORKER * workers,
+    )
+    outcomes = pool(delayed(perform)(run, trial, os.getpid()) for run in runs)
+    try:
+        for outcome in outcomes:  # noqa: UP028 (`yield from` would close it before the warning is silenced)
+            yield outcome
+    except GeneratorExit:
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # That tasks were cancelled.
+            outcomes.close()
+        raise
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401 (SciPy has a BLAS of its own, which is found only once it is loaded)
+
+    return ThreadpoolController()
+
+
+@cache
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end this worker if the parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    if os.name == "posix" and threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        threading.Thread(target=watch, daemon=True).start()
