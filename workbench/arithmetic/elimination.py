@@ -59,11 +59,12 @@ class Rigorous(Arithmetic):
             if self.sign(left[row, row]) == -1:
                 direction[row] = one
                 return direction
-        for row, column in zip(*np.triu_indices(len(left), 1), strict=True):
+        two = one + one
+        for row, column in np.argwhere(~np.eye(len(left), dtype=bool)):
             if self.sign(covariance := left[row, column]):
-                # With both variances zero this direction has variance -2.
-                weight = -one / covariance
-                if self.sign(left[row, row] + weight * weight * left[column, column] - one - one) == -1:
+                # If the column's variance is zero, this direction has variance -2.
+                weight = -(left[row, row] + two) / (two * covariance)
+                if self.sign(weight * weight * left[column, column] - two) == -1:
                     direction[row], direction[column] = one, weight
                     return direction
         return None

@@ -49,20 +49,30 @@ class Floating(Arithmetic):
 
     has_roots = True
 
-    def __init__(self, tolerance: float | None = None, second_opinion: bool = False) -> None:
+    def __init__(self, tolerance: float | None = None) -> None:
         self.tolerance = tolerance
-        # A second opinion rounds the entries otherwise, draws the line of rank elsewhere and refuses nothing.
-        self.second_opinion = second_opinion
-        self._noise = np.random.default_rng(0) if second_opinion else None
         self.truncated = False
         self.amplification = 1.0  # of rounding errors, roughly
         self.unresolved = 0.0  # correlation that may pass through directions too small to compute with
+        self._noise: np.random.Generator | None = None
+        self._roundings = RANK_ROUNDINGS
+
+    def second_opinion(self) -> "Floating":
+        """An arithmetic that rounds the entries otherwise and refuses nothing.
+
+        If this one dropped directions, that one drops somewhat larger ones too: where sizes decay with no gap,
+        the last direction kept tells what the first one dropped may be worth.
+        """
+        second = Floating(self.tolerance)
+        second._noise = np.random.default_rng(0)
+        second._roundings *= 4096 if self.truncated else 1
+        return second
 
     def cut(self, size: int) -> float:
         """The conditional variance that counts as zero in a unit-diagonal block of this size."""
         if self.tolerance is not None:
             return self.tolerance
-        return RANK_ROUNDINGS * size * EPSILON * (8 if self.second_opinion else 1)
+        return self._roundings * size * EPSILON
 
     def slack(self, size: int) -> float:
         """How far below zero an eigenvalue of a unit-diagonal block of this size may lie."""
@@ -82,18 +92,22 @@ class Floating(Arithmetic):
     def nonzero_sizes(self, numbers: Matrix) -> NDArray[np.float64]:
         return np.abs(numbers)
 
+    def multiply(self, left: Matrix, right: Matrix) -> Matrix:
+        # BLAS takes a long inner dimension faster this way round.
+        return (right.T @ left.T).T if len(right) > 512 else left @ right
+
     def solve(self, definite: Matrix, right: Matrix) -> Matrix:
         unit, scale = unit_diagonal(definite)
         return np.linalg.solve(unit, right / scale[:, None]) / scale[:, None]
 
     def basis(self, entries: Matrix) -> Indices:
         unit, scale = unit_diagonal(entries)
-        if not self.second_opinion:
+        if self._noise is None:
             _check_pairs(entries, unit, scale)
         root, pivots = pivoted_root(unit, self.cut(len(unit)))
         if len(pivots) < np.count_nonzero(unit.diagonal()):
             self.truncated = True
-            if not self.second_opinion and np.linalg.norm(unit - root @ root.T) > self.slack(len(unit)):
+            if self._noise is None and np.linalg.norm(unit - root @ root.T) > self.slack(len(unit)):
                 _check_eigenvalues(unit, scale, self.slack(len(unit)))
         self.note_amplification(float(np.sum(root[pivots, np.arange(len(pivots))] ** -2.0)))
         return pivots
@@ -107,7 +121,7 @@ class Floating(Arithmetic):
         unit, scale = unit_diagonal(entries)
         reach = 1 + np.linalg.norm(fit.weights * scale[fit.basis, None] / scale[given:], axis=0)
         self.note_amplification(float(np.sum(reach**2)))
-        if len(fit.basis) < given and not self.second_opinion:
+        if len(fit.basis) < given and self._noise is None:
             self._audit_dropped(unit, given, fit.basis, reach, fit.residual.diagonal() / scale[given:] ** 2)
         return fit._replace(residual=(fit.residual + fit.residual.T) / 2)
 

@@ -44,7 +44,8 @@ def steadied(original: Plan, variances: Matrix) -> Plan:
     """The plan with the least ridge that makes every block definite.
 
     Dropping small directions, clique after clique, can feed errors back without bound. The completion of
-    definite blocks is always a covariance, so with a ridge no eigenvalue falls below minus that ridge.
+    definite blocks is always a covariance, so with a ridge no eigenvalue falls below minus that ridge. Links
+    are not merged, because each clique then corrects the rounding of those before it.
     """
     partial, scale = original.partial, deviations(variances)
     ridge = Floating().cut(max(len(link.given) + link.residual.shape[0] for link in original.links))
@@ -56,7 +57,7 @@ def steadied(original: Plan, variances: Matrix) -> Plan:
 
         unit, links = replace(partial, entries=raised), []
         for run in runs(partial.cliques):
-            if (found := shared_links(Floating(), unit, run, margin=0)) is None:
+            if (found := shared_links(Floating(), unit, run, margin=0, merge=False)) is None:
                 break
             links += [_rescaled(link, scale) for link in found]
         else:

@@ -71,7 +71,8 @@ def read_entries(
 
 def is_known(entries: Matrix) -> Matrix:
     if entries.dtype != object:
-        return entries == entries
+        unknown = np.isnan(entries)
+        return np.logical_not(unknown, out=unknown)
     return np.array([entry is not None for entry in entries.flat], dtype=bool).reshape(entries.shape)
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 WARNING_ERROR = 1e-8  # in units of correlation
 GUARD_DIGITS = 8
-SECOND_OPINION_MARGIN = 4
+SECOND_OPINION_MARGIN = 10
 
 # A computation returns an array of numbers, and any facts that are not numbers of the arithmetic.
 Computation = Callable[[Arithmetic], tuple[Matrix, Any]]
@@ -70,7 +70,7 @@ def estimated_error(first: Floating, disagreement: Callable[[Floating], float]) 
     if bound <= WARNING_ERROR / 10 and not first.truncated:
         return bound
     try:
-        difference = SECOND_OPINION_MARGIN * disagreement(Floating(first.tolerance, second_opinion=True))
+        difference = SECOND_OPINION_MARGIN * disagreement(first.second_opinion())
     except np.linalg.LinAlgError:
         difference = math.inf
     return max(difference, first.unresolved, EPSILON) if difference < 2 else 2.0

@@ -92,19 +92,20 @@ def fill(
 
 def extend(arithmetic: Arithmetic, partial: Chordal, matrix: Matrix, link: Link) -> None:
     """Add the new rows and columns of a link to the matrix so far."""
-    new, start = np.arange(link.new.start, link.new.stop), link.new.start
-    window = np.concatenate([link.given, new])
-    near = arithmetic.numbers(partial.entries(new, window))
-    far = np.arange(start) if link.merges else outside(link.given, start)
-    rows = matrix[link.new]
+    start, count, rows = link.new.start, len(link.given), matrix[link.new]
+    new, given = np.arange(start, link.new.stop), compact(link.given)
+    near = arithmetic.numbers(partial.entries(new, np.concatenate([link.given, new])))
+    before, within = near[:, :count], near[:, count:]
+    holes = np.isnan(near) if link.merges else None
+    far = outside(link.given if holes is None else link.given[~holes[:, :count].any(axis=0)], start)
     if len(far):
         rows[:, compact(far)] = arithmetic.multiply(link.weights.T, submatrix(matrix, link.basis, far))
-    if link.merges:
-        within = link.residual + rows[:, compact(link.basis)] @ link.weights
-        near = np.where(
-            np.isnan(near), np.hstack([rows[:, compact(link.given)], (within + within.T) / 2]), near
-        )
-    rows[:, compact(window)] = near
+    if holes is not None:
+        before = np.where(holes[:, :count], rows[:, given], before)
+        if holes[:, count:].any():
+            implied = link.residual + before @ link.weights
+            within = np.where(holes[:, count:], (implied + implied.T) / 2, within)
+    rows[:, given], rows[:, link.new] = before, within
     matrix[:start, link.new] = rows[:, :start].T
 
 

@@ -18,8 +18,10 @@ _TILE = 128  # a tile and its mirror image fit in the cache together
 
 def compact(indices: Indices) -> Indices | slice:
     """Consecutive indices as a slice, which NumPy reads without copying."""
-    if len(indices) and indices[-1] - indices[0] == len(indices) - 1 and (indices[1:] > indices[:-1]).all():
-        return slice(indices[0], indices[-1] + 1)
+    if len(indices):
+        first, stop = indices.item(0), indices.item(-1) + 1
+        if stop - first == len(indices) and indices.tobytes() == np.arange(first, stop).tobytes():
+            return slice(first, stop)
     return indices
 
 
@@ -105,27 +107,35 @@ def checked(mode: Mode, values: Matrix) -> Partial:
     known = is_known(values)
     check_diagonal(known.diagonal())
     one_sided = uneven = False
-    for top in range(0, len(values), _TILE):
-        for left in range(0, top + 1, _TILE):
-            rows, columns = slice(top, top + _TILE), slice(left, left + _TILE)
-            below, above = np.count_nonzero(known[rows, columns]), np.count_nonzero(known[columns, rows])
-            if not below and not above:
+    for top, left in _occupied_tiles(known):
+        rows, columns = slice(top, top + _TILE), slice(left, left + _TILE)
+        lower, upper, here, there = (
+            values[rows, columns],
+            values[columns, rows].T,
+            known[rows, columns],
+            known[columns, rows].T,
+        )
+        if mode.kind == "float":
+            equal = np.count_nonzero((lower == upper) & np.isfinite(lower))
+            if equal == np.count_nonzero(here) == np.count_nonzero(there):
                 continue
-            lower, upper = values[rows, columns], values[columns, rows].T
-            if mode.kind == "float":
-                if below == above == np.count_nonzero(lower == upper) and not np.isinf(lower).any():
-                    continue
-                for i, j in np.argwhere(np.isinf(lower) | np.isinf(upper))[:1] + (top, left):
-                    refuse_infinite(*((i, j) if np.isinf(values[i, j]) else (j, i)))
-            here, there = known[rows, columns], known[columns, rows].T
-            one_sided |= bool((here != there).any())
-            i, j = np.nonzero(here & there & (lower != upper))
-            if len(i):
-                _check_agreement(mode, values, i + top, j + left)
-                uneven = True
+            for i, j in np.argwhere(np.isinf(lower) | np.isinf(upper))[:1] + np.array([top, left]):
+                refuse_infinite(*((i, j) if np.isinf(values[i, j]) else (j, i)))
+        one_sided |= bool((here != there).any())
+        i, j = np.nonzero(here & there & (lower != upper))
+        if len(i):
+            _check_agreement(mode, values, i + top, j + left)
+            uneven = True
     if one_sided:
         values, known = np.where(known, values, values.T), known | known.T
     return Partial(mode, values, known, uneven)
+
+
+def _occupied_tiles(known: Matrix) -> list[list[int]]:
+    """The corners of the tiles, on or below the diagonal, that hold an entry or mirror one."""
+    starts = np.arange(0, len(known), _TILE)
+    strips = [np.logical_or.reduceat(known[top : top + _TILE].any(axis=0), starts) for top in starts]
+    return starts[np.argwhere(np.tril(np.logical_or(strips, np.transpose(strips))))].tolist()
 
 
 def check_diagonal(known: Matrix) -> None:

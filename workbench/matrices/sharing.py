@@ -1,12 +1,13 @@
 """Floating-point links for definite blocks, with the work shared between neighbouring cliques.
 
 Neighbouring separators have most of their rows in common. Conditioning on that core once leaves a smaller
-problem of the same kind, which is halved in turn. At the bottom a group of small cliques is factored in one
+problem of the same kind, which is split in turn. At the bottom a group of small cliques is factored in one
 batch and merged into one link, so that filling in is a few large products rather than many thin ones.
 """
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,13 +22,23 @@ _SMALL_CORE = 8  # a smaller core does not repay the calls that remove it
 _VARIANCE_RANGE = 1e100  # within this factor of 1, nothing overflows and no scaling is needed
 
 
+class _Fit(NamedTuple):
+    """A group's `new` rows regressed on its `given` ones, and the Cholesky pivots of the residual."""
+
+    given: Indices
+    new: Indices
+    weights: Matrix
+    residual: Matrix
+    pivots: Matrix
+
+
 def runs(cliques: CliqueSequence) -> Iterator[range]:
     """Consecutive cliques that together cover not many more rows than the first of them."""
     start = 0
     while start < len(cliques):
         width = len(cliques.separators[start])
-        reach = cliques.bounds[start] + max(_GROUP, width // 2 if width < 400 else width // 3 + 66)
-        count = max(int(np.searchsorted(cliques.bounds, reach, side="right")) - 1 - start, 1)
+        reach = cliques.bounds[start] + _GROUP * max(1, round(min(width / 2, width / 3 + 66) / _GROUP))
+        count = max(int(cliques.bounds.searchsorted(reach, side="right")) - 1 - start, 1)
         while count > 1 and len(_given(cliques, range(start, start + count))) > 1.5 * width + 2 * _GROUP:
             count //= 2
         yield range(start, start + count)
@@ -36,55 +47,52 @@ def runs(cliques: CliqueSequence) -> Iterator[range]:
 
 def _given(cliques: CliqueSequence, run: range) -> Indices:
     """The earlier rows on which a run depends."""
-    first = cliques.separators[run.start]
-    if (cliques.parents[run.start + 1 : run.stop] >= run.start).all():
-        return first
+    if len(run) == 1 or cliques.parents[run.start + 1 : run.stop].min() >= run.start:
+        return cliques.separators[run.start]
     rows = np.unique(np.concatenate(cliques.separators[run.start : run.stop]))
     return rows[rows < cliques.bounds[run.start]]
 
 
-def shared_links(arithmetic: Floating, partial: Chordal, run: range, margin: float) -> list[Link] | None:
+def shared_links(
+    arithmetic: Floating, partial: Chordal, run: range, margin: float, merge: bool = True
+) -> list[Link] | None:
     """The links of a run, or None unless all its blocks are definite by `margin` times the rank tolerance."""
-    cliques = partial.cliques
-    given, bounds = _given(cliques, run), cliques.bounds[run.start : run.stop + 1]
-    rows = np.concatenate([given, np.arange(bounds[0], bounds[-1])])
+    bounds = partial.cliques.bounds[run.start : run.stop + 1]
+    rows = np.concatenate([_given(partial.cliques, run), np.arange(bounds[0], bounds[-1])])
     window = arithmetic.numbers(partial.block(rows))
-    constant = window.diagonal() == 0
-    if constant.any():  # a constant behaves as an independent variable, whose variance is removed below
+    variances, constant = window.diagonal().copy(), None
+    if not variances.all():  # a constant behaves as an independent variable, whose variance is removed below
+        constant = variances == 0
         if np.nan_to_num(window[constant]).any():
             return None
-        window = window + np.diag(constant)
-    variances = window.diagonal().copy()
+        window, variances = window + np.diag(constant), variances + constant
     if not 1 / _VARIANCE_RANGE < variances.min() <= variances.max() < _VARIANCE_RANGE:
         return None
-    separators = cliques.separators[run.start : run.stop]
     member = np.zeros((len(run), len(rows)), dtype=bool)
-    cliques_of = np.repeat(np.arange(len(run)), list(map(len, separators)))
-    member[cliques_of, np.searchsorted(rows, np.concatenate(separators))] = True
-    owner = np.searchsorted(bounds, rows, side="right") - 1
+    separators = partial.cliques.separators[run.start : run.stop]
+    places = np.concatenate(separators)
+    places = places - rows[0] if rows[-1] - rows[0] < len(rows) else rows.searchsorted(places)
+    member.ravel()[np.repeat(np.arange(0, member.size, len(rows)), list(map(len, separators))) + places] = (
+        True
+    )
+    owner = bounds.searchsorted(rows, side="right") - 1
     floor = margin * arithmetic.cut(len(rows))
-    groups = _groups(bounds.tolist())
+    groups = _groups(bounds.tolist()) if merge else list(range(len(bounds)))
     try:
-        columns, noises = _regressions(window, member, owner, floor * variances, groups)
+        fits = _regressions(window, member, owner, floor * variances, groups)
     except np.linalg.LinAlgError:
         return None
-
-    links, amplifications = [], []
-    for (low, high), (residual, pivots) in zip(pairwise(groups), noises, strict=True):
-        new = slice(int(bounds[low]), int(bounds[high]))
-        own = slice(new.start - bounds[0], new.stop - bounds[0])
-        here = slice(own.start + len(given), own.stop + len(given))
-        used = member[low:high, : here.start].any(axis=0).nonzero()[0]
-        weights = -columns[compact(used), own]
-        amplifications.append((variances[here] + variances[used] @ weights**2) / pivots)
-        if constant[here].any():
-            residual = residual - np.diag(constant[here])
-        rank = int(np.count_nonzero(~constant[here]))
-        links.append(Link(new, rows[used], rows[used], weights, residual, rank, merges=high > low + 1))
-    if not np.concatenate(amplifications).max() * floor < 1:
+    amplifications = [(variances[f.new] + variances[f.given] @ f.weights**2) / f.pivots for f in fits]
+    if not all(amplification.max() * floor < 1 for amplification in amplifications):
         return None
-    for amplification in amplifications:
+    links = []
+    for (low, high), fit, amplification in zip(pairwise(groups), fits, amplifications, strict=True):
         arithmetic.note_amplification(float(amplification.sum()))
+        new, given = slice(int(bounds[low]), int(bounds[high])), rows[fit.given]
+        residual, rank = fit.residual, len(fit.new)
+        if constant is not None:
+            residual, rank = residual - np.diag(constant[fit.new]), rank - int(constant[fit.new].sum())
+        links.append(Link(new, given, given, fit.weights, residual, rank, merges=high > low + 1))
     return links
 
 
@@ -99,15 +107,14 @@ def _groups(bounds: list[int]) -> list[int]:
 
 def _regressions(
     window: Matrix, member: Matrix, owner: Indices, floors: Matrix, groups: list[int]
-) -> tuple[Matrix, list[tuple[Matrix, Matrix]]]:
-    """For each new variable, the combination of the window's rows that is its residual; and for each group,
-    the covariance of those residuals with its Cholesky pivots.
-
-    `member[k]` marks the separator of clique k, and `owner` the clique that brings each row.
+) -> list[_Fit]:
+    """One fit for each group. `member[k]` marks the separator of clique k, and `owner` the clique that brings
+    each row. A pivot that is not above its row's floor raises `LinAlgError`.
     """
     separators, new = member[groups[0] : groups[-1]], (groups[0] <= owner) & (owner < groups[-1])
     needed, common = separators.any(axis=0) | new, separators.all(axis=0)
-    if np.count_nonzero(common) < _SMALL_CORE and (len(separators) > 1 or np.count_nonzero(new) <= _GROUP):
+    alone = len(separators) == 1 and np.count_nonzero(needed) > _GROUP
+    if not alone and np.count_nonzero(common) < _SMALL_CORE:
         common[:] = False
     core, rest = common.nonzero()[0], (needed & ~common).nonzero()[0]
     reduced = submatrix(window, rest, rest)
@@ -115,27 +122,38 @@ def _regressions(
         from scipy.linalg.blas import dgemm, dsyrk, dtrsm
 
         root = _cholesky(submatrix(window, core, core), floors[core])
-        whitened = dtrsm(1.0, root, submatrix(window, core, rest).T, side=1, lower=1, trans_a=1)
-        reduced = dsyrk(-1.0, whitened, beta=1.0, c=reduced.T, lower=1)
-        reduced = np.where(np.tri(len(rest), dtype=bool), reduced, reduced.T)
-    smaller = reduced, member[:, rest], owner[rest], floors[rest]
+        whitened = dtrsm(1.0, root, submatrix(window, rest, core).T, lower=1)
+        if len(rest) < 100:
+            reduced = dgemm(-1.0, whitened, whitened, beta=1.0, c=reduced.T, trans_a=1).T
+        else:  # half the arithmetic, but only one triangle
+            reduced = dsyrk(-1.0, whitened, beta=1.0, c=reduced.T, trans=1)
+            reduced = np.where(np.tri(len(rest), dtype=bool), reduced.T, reduced)
     if len(groups) > 2:
-        middle = len(groups) // 2
-        left, right = _regressions(*smaller, groups[: middle + 1]), _regressions(*smaller, groups[middle:])
-        inner, noises = np.hstack([left[0], right[0]]), left[1] + right[1]
-    elif len(separators) == 1 and new[rest].all() and (len(core) or len(rest) > _GROUP):
-        noises = [(reduced, _cholesky(reduced, floors[rest]).diagonal() ** 2)]
-        if not len(core):  # nothing to regress on, and the residuals' own rows are never read
-            return np.zeros((len(window), len(rest))), noises
-        inner = np.eye(len(rest))
+        smaller, middle = (reduced, member[:, rest], owner[rest], floors[rest]), len(groups) // 2
+        parts = map(list, pairwise(groups)) if len(groups) <= 5 else (groups[: middle + 1], groups[middle:])
+        fits = [fit for part in parts for fit in _regressions(*smaller, part)]
+    elif alone or (len(separators) == 1 and len(core)):
+        pivots = _cholesky(reduced, floors[rest]).diagonal() ** 2
+        fits = [_Fit(rest[:0], np.arange(len(rest)), np.empty((0, len(rest))), reduced, pivots)]
     else:
-        inner, noise = _batch(*smaller, new[rest].nonzero()[0])
-        noises = [noise]
-    columns = np.zeros((len(window), inner.shape[1]))
-    columns[compact(rest)] = inner
-    if len(core):
-        columns[compact(core)] = dtrsm(-1.0, root, dgemm(1.0, inner.T, whitened), side=1, lower=1).T
-    return columns, noises
+        fits = [_batch(reduced, member[:, rest], owner[rest], floors[rest], new[rest])]
+    if not len(core):
+        return [fit._replace(given=rest[fit.given], new=rest[fit.new]) for fit in fits]
+    # The weights on the core are those of the new rows, less those of their prediction from the rest.
+    sides, lifted, column = [], [], 0
+    for fit in fits:
+        sides.append(whitened[:, compact(fit.new)])
+        if len(fit.given):
+            sides[-1] = dgemm(-1.0, whitened[:, compact(fit.given)], fit.weights.T, 1.0, sides[-1], trans_b=1)
+    on_core = dtrsm(
+        1.0, root, np.concatenate([side.T for side in sides]).T, lower=1, trans_a=1, overwrite_b=1
+    )
+    for fit in fits:
+        given = np.concatenate([rest[fit.given], core])
+        order, column = given.argsort(kind="stable"), column + len(fit.new)
+        weights = np.concatenate([fit.weights, on_core[:, column - len(fit.new) : column]])
+        lifted.append(_Fit(given[order], rest[fit.new], weights[compact(order)], fit.residual, fit.pivots))
+    return lifted
 
 
 def _cholesky(block: Matrix, floors: Matrix) -> Matrix:
@@ -148,22 +166,20 @@ def _cholesky(block: Matrix, floors: Matrix) -> Matrix:
     return root
 
 
-def _batch(
-    window: Matrix, member: Matrix, owner: Indices, floors: Matrix, new: Indices
-) -> tuple[Matrix, tuple[Matrix, Matrix]]:
-    """`_regressions` for one group: each new variable's own block, padded to one size, in one LAPACK loop."""
-    blocks = member[owner[new]] | ((owner == owner[new, None]) & (np.arange(len(window)) <= new[:, None]))
+def _batch(window: Matrix, member: Matrix, owner: Indices, floors: Matrix, is_new: Matrix) -> _Fit:
+    """The fit of one group: each new variable's own block, padded to one size, is factored in one call."""
+    new, given, count = is_new.nonzero()[0], (~is_new).nonzero()[0], len(window)
+    blocks = member[owner[new]] | ((owner == owner[new, None]) & (np.arange(count) <= new[:, None]))
     size, each = int(blocks.sum(axis=1).max()), np.arange(len(new))[:, None]
-    rows = np.argsort(blocks, axis=1, kind="stable")[:, -size:]
-    real = blocks[each, rows]
+    rows = blocks.argsort(axis=1, kind="stable")[:, -size:]
     # Padding points into an identity matrix appended to the window.
-    padded = np.eye(len(window) + size)
-    padded[: len(window), : len(window)] = window
-    rows = np.where(real, rows, len(window) + np.arange(size))
+    padded = np.eye(count + size)
+    padded[:count, :count] = window
+    rows = np.where(blocks[each, rows], rows, np.arange(count, count + size))
     roots = np.linalg.cholesky(padded.take(rows[:, :, None] * len(padded) + rows[:, None, :]))
-    if not (roots.diagonal(axis1=1, axis2=2)[real] ** 2 > floors[rows[real]]).all():
+    if not (roots.diagonal(axis1=1, axis2=2) ** 2 > np.concatenate([floors, np.zeros(size)])[rows]).all():
         raise np.linalg.LinAlgError
     inverse_root = np.zeros((len(padded), len(new)))
-    inverse_root[rows, each] = np.linalg.solve(roots.transpose(0, 2, 1), np.eye(size)[-1])
+    inverse_root[rows, each] = np.linalg.solve(roots.transpose(0, 2, 1), padded[-1, -size:])
     root = np.linalg.inv(inverse_root[new])
-    return inverse_root[: len(window)] @ root, (root.T @ root, root.diagonal() ** 2)
+    return _Fit(given, new, -inverse_root[given] @ root, root.T @ root, root.diagonal() ** 2)

@@ -12,6 +12,7 @@ from workbench.matrices.links import naming
 
 MAX_LAGS = 10_000_000
 MAX_EXACT_LAGS = 10_000
+_WORTH_A_FILTER = 200_000  # lags, hence floats; fewer are done before the filter is imported
 
 
 def stationary_extension(lags: Any, size: int, **options: Any) -> Matrix:
@@ -37,7 +38,7 @@ def stationary_extension(lags: Any, size: int, **options: Any) -> Matrix:
             basis, weights, _ = arithmetic.regress(block, order, definite)
         result = arithmetic.zeros(size)
         result[: order + 1] = arithmetic.numbers(entries)
-        if len(basis) and floats:
+        if len(basis) and size > _WORTH_A_FILTER:
             result[order + 1 :] = _filtered(result[1 : order + 1], basis, weights[:, 0], size - order - 1)
         elif len(basis):
             for lag in range(order + 1, size):

@@ -101,6 +101,8 @@ class Symbolic(Rigorous):
     def basis(self, entries: Matrix) -> Indices:
         numbers = self.numbers(entries)
         rows = np.flatnonzero([self.sign(variance) == 1 for variance in numbers.diagonal()])
+        if len(rows) < len(numbers):  # before any assumption can blur a plain contradiction
+            self.refute(numbers, self.eliminate(numbers, rows[:0]))
         fit = self.eliminate(numbers, rows[self.positive_pivots(numbers[np.ix_(rows, rows)])])
         self.refute(numbers, fit)
         if not all(map(self._vanishes, fit.residual.flat)):
