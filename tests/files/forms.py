@@ -28,6 +28,8 @@ FORMS = {
     "padded title": lambda text: "Pilot study,,,\n,,,\n" + text,
     "export details": lambda text: "Exported:,2024-01-31\nRows:,3\n\n" + text,
     "comment": lambda text: "# made by hand\n" + text,
+    "footnotes": lambda text: text + "\nSource: a pilot study\nAll values are made up\n",
+    "rule": lambda text: text.replace("\n", "\n,-,---\n# checked\n", 1),
     "code fence": lambda text: f"```csv\n{text}```\n",
     "typographic minus": lambda text: text.replace("-", "−"),
 }

@@ -135,6 +135,7 @@ def test_the_option_settles_doubt(saved):
         ("a,1\nb,0.5,1\nc,0.2,0.5\n", "must be the same variables"),
         (",a,b\na,1,0\nb,0,1\nTotal,1,1\n", "not square.*Total"),
         (",a,b\na,1,0\nc,0,1\n", "row 3 is labelled 'c' but its column 'b'"),
+        (",a,b,note\na,1,0,seen\nb,0,1,\n", "not square.*row 2, column 4: 'seen'"),
         ("1,0.5\n0.5,one\n", "row 2, column 2: 'one' is not a number"),
         ("1,0.5\nhalf,1\n", "row 2, column 1: 'half'"),
         ("1,half\n0.5,1\n", "row 1, column 2: 'half'"),

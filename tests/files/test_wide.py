@@ -50,8 +50,8 @@ def test_every_layout_in_every_form(saved, text, ids):
 )
 def test_headers(saved, header, times):
     wide = files.read_wide(saved(table(header)))
-    assert_array_equal(wide.values, VALUES)
-    assert (wide.times if times is None else wide.times.tolist()) == times
+    assert_array_equal(wide.values, VALUES[:, np.argsort(times or range(4))])
+    assert (wide.times if times is None else wide.times.tolist()) == (times and sorted(times))
 
 
 def test_named_columns(saved):
@@ -68,7 +68,7 @@ def test_a_curve_is_never_taken_for_the_header(saved, tmp_path):
         with pytest.raises(InputError, match="--no-header"):
             files.read_wide(tmp_path / "curves.csv")
         assert_array_equal(files.read_wide(tmp_path / "curves.csv", header=False).values, curves)
-        assert_array_equal(files.read_wide(tmp_path / "curves.csv", header=True).times, curves[0])
+        assert_array_equal(files.read_wide(tmp_path / "curves.csv", header=True).times, np.sort(curves[0]))
 
 
 def test_arrays_and_workbooks(saved, tmp_path):
@@ -88,6 +88,7 @@ def test_arrays_and_workbooks(saved, tmp_path):
         (table("1,2,2,3"), "distinct times"),
         (table("1,2,,4"), "column 3 has numbers but no time"),
         (table("1,2,three,4"), "'three'.*not a time"),
+        (table("NA,2,3,4"), "'NA'.*not a time"),
         (table("3M,6M,9M,1Y"), "'1Y'.*not a time"),
         (table("1,2,3,4") + "1,2,x,4\n", "row 5, column '3': 'x' is not a number"),
         (table("1,2,3,4") + "x,2,3,4\n", "row 5, column '1': 'x' is not a number"),

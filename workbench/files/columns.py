@@ -1,6 +1,7 @@
 """What long and wide tables share: named columns, names of subjects, and rows that are not data."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -65,7 +66,7 @@ def _without_summaries(body: Sheet) -> Sheet:
 
 
 def subject_names(names: list[str], sheet: Sheet, column: int) -> list[str]:
-    """Distinct cells as the names of subjects. Names that look alike stay apart, with a note."""
+    """Cells as the names of subjects. Names that look alike stay apart, with a note."""
     names = [name if name.isascii() and name[:1] != "'" else label(name) for name in names]
     if not "".join(names).isdigit():
         seen: dict[str, str] = {}
@@ -79,17 +80,16 @@ def subject_names(names: list[str], sheet: Sheet, column: int) -> list[str]:
 
 
 def group_names(names: list[str], sheet: Sheet, column: int) -> list[str]:
-    """Distinct cells as the names of groups: "female", "Female" and "FEMALE." are one, "AA" and "Aa" two."""
-    first: dict[str, str] = {}
-    merged = []
-    for name in map(label, names):
+    """Cells as the names of groups: "female", "Female" and "FEMALE." are one, "AA" and "Aa" two."""
+    commonest: dict[str, str] = {}
+    merged = {}
+    for text, _ in Counter(sheet.cells[:, column].tolist()).most_common():
+        name = label(text)
         word = len(name) > 2 and name in (name.lower(), name.upper(), name.capitalize())
-        merged.append(first.setdefault(folded(name).removesuffix("."), name) if word else name)
-        if merged[-1] != name:
-            sheet.notes.append(
-                f"column {sheet.columns[column]}: {quoted(name)} was read as {quoted(merged[-1])}"
-            )
-    return subject_names(merged, sheet, column)
+        merged[text] = usual = commonest.setdefault(folded(name).removesuffix("."), name) if word else name
+        if usual != name:
+            sheet.notes.append(f"column {sheet.columns[column]}: {quoted(name)} was read as {quoted(usual)}")
+    return subject_names([merged[text] for text in names], sheet, column)
 
 
 def refuse_missing_codes(values: np.ndarray, sheet: Sheet) -> None:

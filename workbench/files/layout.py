@@ -38,6 +38,7 @@ def find_layout(sheet: Sheet, labels: bool | None) -> Layout:
         raise InputError(
             f"the matrix is not square: it has {height} rows and {width} columns of entries,"
             f" from row {layout.body.rows[0]} to row {table.rows[-1]} ({listed(table.cells[-1, :3])})"
+            + _stray_text(layout.body)
         )
     if not (all(layout.row_labels or []) and all(layout.column_labels or [])):
         raise InputError(f"a row or column of the table that starts in row {table.rows[0]} has no label")
@@ -56,6 +57,13 @@ def _title_counts(sheet: Sheet) -> list[int]:
         if marked or short or not any(map(looks_numeric, following)):
             counts.append(i + 1)
     return counts
+
+
+def _stray_text(body: Sheet) -> str:
+    """Words in the first or last column, which may be why the entries are not square."""
+    edges = body.part(columns=[0, -1] if body.columns else [])
+    found = next((k for k, text in enumerate(edges.cells.flat) if is_text(text)), None)
+    return "" if found is None else f"; {edges.describe(found)} is not a number"
 
 
 def _reach(sheet: Sheet) -> int:

@@ -11,8 +11,16 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.files.numerals import looks_numeric
-from workbench.files.sheet import Sheet, check_byte_count, check_cell_count, listed, quoted
+from workbench.files.numerals import is_text, looks_numeric
+from workbench.files.sheet import (
+    MAX_TITLE_ROWS,
+    Sheet,
+    check_byte_count,
+    check_cell_count,
+    first_filled,
+    listed,
+    quoted,
+)
 
 # In order of preference: a comma may be a decimal mark, and a space may be padding.
 SEPARATORS = "\t;|, "
@@ -29,6 +37,7 @@ _OTHER_FORMATS = {
     ".gz",
     ".zip",
 }
+_RULE = re.compile(r":?[-–—=_]*:?")
 _CODE_FENCE = re.compile(r"^```.*", re.MULTILINE)
 
 
@@ -37,13 +46,13 @@ def read_sheet(file: Path) -> Sheet:
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{suffix} files are not read; save the table as .csv or .xlsx")
     if suffix in (".xlsx", ".xlsm"):
-        return _read_workbook(file)
+        return _without_remarks(_read_workbook(file))
     try:
         text = file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         row = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"row {row} is not UTF-8 text; save the file as 'CSV UTF-8'") from error
-    return _split_text(text)
+    return _without_remarks(_split_text(text))
 
 
 def read_array(file: Path) -> np.ndarray:
@@ -60,6 +69,30 @@ def read_array(file: Path) -> np.ndarray:
     if array.ndim != 2 or not array.size:
         raise InputError(f"the array has shape {array.shape}; it must have rows and columns")
     return np.array(array)
+
+
+def _without_remarks(sheet: Sheet) -> Sheet:
+    """Drop a rule of dashes or a comment near the top, and footnotes that a blank row sets apart."""
+
+    def is_remark(i: int) -> bool:
+        return np.count_nonzero(sheet.cells[i]) == 1 and is_text(first_filled(sheet.cells[i]))
+
+    dropped = [
+        i
+        for i, row in enumerate(sheet.cells[:MAX_TITLE_ROWS])
+        if i and (all(map(_RULE.fullmatch, row)) or (row[0].startswith("# ") and is_remark(i)))
+    ]
+    end = len(sheet.rows)
+    while end > max(1, len(sheet.rows) - MAX_TITLE_ROWS) and is_remark(end - 1):
+        end -= 1
+    apart = [i for i in range(end, len(sheet.rows)) if sheet.rows[i] > sheet.rows[i - 1] + 1]
+    dropped += range(min(apart, default=len(sheet.rows)), len(sheet.rows))
+    if not dropped:
+        return sheet
+    kept = np.delete(np.arange(len(sheet.rows)), dropped)
+    first = f"row {sheet.rows[dropped[0]]}, {quoted(first_filled(sheet.cells[dropped[0]]))}"
+    sheet.notes.append(f"skipped {len(sheet.rows) - len(kept)} of the rows as remarks (first, {first})")
+    return sheet.part(kept)
 
 
 def _split_text(text: str) -> Sheet:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from workbench.files.sources import read_array, read_sheet
 
 _NAMED_TIME = re.compile(r"(\D*?)(-?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?)(\D*)", re.ASCII)
 _ID_HEADING = re.compile(r"|.*\bid|.*_id|idnum|subject|curve|name|index|row|sample|unit|unnamed: 0|\.\.\.1")
+_BROKEN_HEADING = re.compile(r"#.+|[+-]?inf(inity)?|n/?a|nan|null", re.IGNORECASE)
 _SAY_WHICH = "pass --header if it holds the times, or --no-header if it is a curve"
 
 
@@ -30,8 +31,8 @@ _SAY_WHICH = "pass --header if it holds the times, or --no-header if it is a cur
 class WideTable:
     """Curves from a file: `values` has one row a curve, NaN in the gaps, and one column for each of `times`.
 
-    `times`, `ids` and `groups` are None if the file has none. `origin` is the date of time 0 if the times
-    were dates. `notes` says what was skipped or interpreted.
+    `times` increase. They, `ids` and `groups` are None if the file has none. `origin` is the date of time 0
+    if the times were dates. `notes` says what was skipped or interpreted.
 
     >>> file = getfixture("tmp_path") / "curves.csv"
     >>> _ = file.write_text("name,week 1,week 4\\nann,5,6\\nbob,7,\\n")
@@ -65,7 +66,7 @@ def read_wide(
             raise InputError(f"without a header there is no column {quoted(name)}")
         if is_array:
             array = read_array(file).astype(float, copy=False)
-            return WideTable(array[1:], array[0]) if header else WideTable(array)
+            return _in_time_order(WideTable(array[1:], array[0])) if header else WideTable(array)
         sheet = read_sheet(file)
         sheet = sheet.below_titles(_title_rows(sheet, header))
         return _without_header(sheet) if header is False else _with_header(sheet, id, by, sure=bool(header))
@@ -135,7 +136,14 @@ def _with_header(sheet: Sheet, id: str | None, by: str | None, sure: bool) -> Wi
         None if j is None else tuple(tidy(body.cells[:, j].tolist(), body, j))
         for j, tidy in ((id_column, columns.subject_names), (by_column, columns.group_names))
     )
-    return WideTable(values, times, ids, groups, origin, tuple(dict.fromkeys(sheet.notes)))
+    return _in_time_order(WideTable(values, times, ids, groups, origin, tuple(dict.fromkeys(sheet.notes))))
+
+
+def _in_time_order(table: WideTable) -> WideTable:
+    if table.times is None or (np.diff(table.times) > 0).all():
+        return table
+    order = np.argsort(table.times)
+    return replace(table, values=table.values.take(order, axis=1), times=table.times[order])
 
 
 def _time_stamps(headings: dict[int, str]) -> dict[int, str]:
@@ -166,7 +174,7 @@ def _refuse_lost_times(
         if not headings[j] and (j > timed[0] or not all(map(str.isalnum, body.cells[:, j]))):
             raise InputError(f"column {body.columns[j]} has numbers but no time in the header (row {row})")
         numbered = any(map(str.isdigit, headings[j])) and not _ID_HEADING.fullmatch(folded(headings[j]))
-        if numbered or timed[0] < j < timed[-1] or headings[j].startswith("#"):
+        if numbered or timed[0] < j < timed[-1] or _BROKEN_HEADING.fullmatch(headings[j]):
             odd, usual = quoted(headings[j]), quoted(headings[timed[0]])
             raise InputError(f"the heading {odd} (row {row}) is not a time like {usual}")
 
