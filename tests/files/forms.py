@@ -25,6 +25,7 @@ FORMS = {
     "blank rows": lambda text: "\n" + text.replace("\n", "\n\n  \n") + ",,,\n",
     "title": lambda text: "Pilot study\n" + text,
     "title with commas": lambda text: "Pilot study, second wave\n\n" + text,
+    "title with other separators": lambda text: "Pilot study; wave two | draft\n\n" + text,
     "padded title": lambda text: "Pilot study,,,\n,,,\n" + text,
     "export details": lambda text: "Exported:,2024-01-31\nRows:,3\n\n" + text,
     "comment": lambda text: "# made by hand\n" + text,

@@ -88,6 +88,8 @@ def test_spellings_of_unknown(saved, word):
 
 def test_space_separated_and_smallest(saved):
     assert_array_equal(files.read_matrix(saved(" 1   0.5 nan\n0.5 2 -0.25 \nnan -0.25 1.5\n")).values, FULL)
+    assert files.read_matrix(saved("Pilot; draft\n2,1\n1,2\n")).values.tolist() == [[2, 1], [1, 2]]
+    assert files.read_matrix(saved("1,25\n0,5;1,5\n")).values[1].tolist() == [0.5, 1.5]
     assert files.read_matrix(saved("4\n")).values.tolist() == [[4]]
     assert files.read_matrix(saved("a\n4\n")).labels == ("a",)
     assert files.read_matrix(saved(",a\na,4\n")).labels == ("a",)
@@ -128,7 +130,7 @@ def test_the_option_settles_doubt(saved):
         ("", "empty"),
         (",,\n\n", "empty"),
         (",a,b\n", "no rows of numbers"),
-        ("1,0.5\n0.5,1\n0.2,0.3\n", "3 rows and 2 columns"),
+        ("1,0.5\n0.5,1\n0.2,0.3\n", "3 rows and 2 columns.*--labels"),
         ("1,2\n3,4\n5,6\n", "not square"),
         ("a,b,c\n1,0.5,0\n0.5,1,0\n", "2 rows and 3 columns"),
         ("a,1,2\nb,3,4\nc,4,6\n", "not square"),

@@ -89,6 +89,7 @@ def test_arrays_and_workbooks(saved, tmp_path):
         (table("1,2,,4"), "column 3 has numbers but no time"),
         (table("1,2,three,4"), "'three'.*not a time"),
         (table("NA,2,3,4"), "'NA'.*not a time"),
+        (table("a,0.3,0.1,0.9,0.5", ["b,", "c,", "d,"]), "--no-header"),
         (table("3M,6M,9M,1Y"), "'1Y'.*not a time"),
         (table("1,2,3,4") + "1,2,x,4\n", "row 5, column '3': 'x' is not a number"),
         (table("1,2,3,4") + "x,2,3,4\n", "row 5, column '1': 'x' is not a number"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.atomic import atomic_folder
 from workbench.files.sheet import FilePath
-from workbench.files.writing import write_matrix, write_table
+from workbench.files.writing import matrix_text, write_table
 from workbench.fixtures import Case
 from workbench.fixtures.cases import check_names
 from workbench.fixtures.storage import VERSION
@@ -60,7 +60,7 @@ def _array(value: Any, text: bool) -> np.ndarray:
 def _write_csv(stem: Path, arrays: dict[str, np.ndarray]) -> None:
     stem.mkdir()
     for name, array in arrays.items():
-        write_matrix(stem / f"{name}.csv", np.atleast_2d(array))
+        (stem / f"{name}.csv").write_bytes(matrix_text(np.atleast_2d(array)).encode())
 
 
 def _write_npz(stem: Path, arrays: dict[str, Any]) -> None:

@@ -67,8 +67,8 @@ def _without_summaries(body: Sheet) -> Sheet:
 
 def subject_names(names: list[str], sheet: Sheet, column: int) -> list[str]:
     """Cells as the names of subjects. Names that look alike stay apart, with a note."""
-    names = [name if name.isascii() and name[:1] != "'" else label(name) for name in names]
     if not "".join(names).isdigit():
+        names = list(map(label, names))
         seen: dict[str, str] = {}
         for name in names:
             if (other := seen.setdefault(name.casefold().removesuffix(".0"), name)) != name:

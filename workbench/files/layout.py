@@ -9,6 +9,8 @@ from workbench.errors import InputError
 from workbench.files.numerals import is_missing, is_text, looks_numeric, read_floats
 from workbench.files.sheet import MAX_TITLE_ROWS, Sheet, first_filled, folded, label, listed
 
+_LABELS_HINT = "; pass --labels if the first row or column is labels"
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -35,10 +37,11 @@ def find_layout(sheet: Sheet, labels: bool | None) -> Layout:
     if not height:
         raise InputError(f"there are no rows of numbers below the header (row {table.rows[0]})")
     if height != width:
+        may_be_labels = abs(height - width) == 1 and not (layout.row_labels or layout.column_labels)
         raise InputError(
             f"the matrix is not square: it has {height} rows and {width} columns of entries,"
             f" from row {layout.body.rows[0]} to row {table.rows[-1]} ({listed(table.cells[-1, :3])})"
-            + _stray_text(layout.body)
+            + (_stray_text(layout.body) or _LABELS_HINT * (labels is None and may_be_labels))
         )
     if not (all(layout.row_labels or []) and all(layout.column_labels or [])):
         raise InputError(f"a row or column of the table that starts in row {table.rows[0]} has no label")

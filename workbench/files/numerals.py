@@ -61,7 +61,11 @@ def is_missing(text: str) -> bool:
 
 
 def looks_numeric(text: str) -> bool:
-    return bool(_NUMERIC.fullmatch(text if text.isascii() else text.translate(_TYPOGRAPHY)))
+    return bool(_NUMERIC.fullmatch(_plain_characters(text)))
+
+
+def _plain_characters(text: str) -> str:
+    return text if text.isascii() and "'" not in text else text.translate(_TYPOGRAPHY).strip()
 
 
 def is_text(text: str) -> bool:
@@ -70,9 +74,7 @@ def is_text(text: str) -> bool:
 
 def read_floats(sheet: Sheet) -> np.ndarray:
     """Every cell as the nearest double, NaN where it is missing."""
-    filled = sheet.cells.astype(bool).ravel()
-    positions = np.flatnonzero(filled)
-    texts, joined = _with_decimal_points(sheet, positions)
+    positions, texts, joined = _filled_cells(sheet)
     # The compiled parser would read 1_0 as 10.
     bulk = len(texts) >= BULK and "_" not in joined
     numbers = _plain_floats(texts) if bulk else np.full(len(texts), math.nan)
@@ -85,10 +87,21 @@ def read_floats(sheet: Sheet) -> np.ndarray:
 
 def read_fractions(sheet: Sheet) -> np.ndarray:
     """Every cell as exactly the Fraction that it spells, None where it is missing."""
-    positions = np.flatnonzero(sheet.cells.astype(bool))
+    positions, texts, _ = _filled_cells(sheet)
     values = np.full(sheet.cells.size, None, dtype=object)
-    values[positions] = _read_each(sheet, positions, _with_decimal_points(sheet, positions)[0], _fraction)
+    values[positions] = np.fromiter(_read_each(sheet, positions, texts, _fraction), object, len(texts))
     return values.reshape(sheet.cells.shape)
+
+
+def _filled_cells(sheet: Sheet) -> tuple[np.ndarray, list[str], str]:
+    """The positions of the cells that hold anything, their texts with decimal points, and all joined."""
+    texts, positions = sheet.cells.ravel().tolist(), np.arange(sheet.cells.size)
+    if not all(texts):
+        texts, positions = list(filter(None, texts)), np.flatnonzero(sheet.cells.astype(bool))
+    joined = "\0".join(texts)
+    if "," in joined or "，" in joined:
+        texts = _with_decimal_points(texts, joined, lambda k: sheet.describe(positions[k]))
+    return positions, texts, joined
 
 
 def _read_each(
@@ -134,12 +147,12 @@ def _fraction(text: str) -> Fraction | None:
         return None
     if len(text) > MAX_NUMBER_LENGTH:
         raise _Unreadable(f"is longer than {MAX_NUMBER_LENGTH:,} characters, which is the limit")
-    text = text.translate(_TYPOGRAPHY).strip()
-    if (grouped := _GROUPED.fullmatch(text)) and grouped[1] == " ":
+    text = _plain_characters(text)
+    if " " in text and (grouped := _GROUPED.fullmatch(text)) and grouped[1] == " ":
         text = text.replace(" ", "")
     # Through Decimal, because int() refuses text of more than a few thousand digits.
     if decimal := _DECIMAL.fullmatch(text):
-        if Decimal(decimal[1] or 0) > MAX_EXPONENT:
+        if decimal[1] and Decimal(decimal[1]) > MAX_EXPONENT:
             raise _Unreadable(f"has an exponent beyond {MAX_EXPONENT:,}, which is the limit")
         return Fraction(Decimal(text))
     if fraction := _FRACTION.fullmatch(text):
@@ -160,35 +173,27 @@ def _why_not_a_number(text: str) -> str:
     return "is not a number (leave a missing value blank, or write NA)"
 
 
-def _with_decimal_points(sheet: Sheet, positions: np.ndarray) -> tuple[list[str], str]:
-    """The cells at `positions` with points for decimal commas and no thousands marks; and all their text."""
-    texts = sheet.cells.ravel()[positions].tolist()
-    joined = "\0".join(texts)
-    if "," not in joined and "，" not in joined:
-        return texts, joined
+def _with_decimal_points(texts: list[str], joined: str, describe: Callable[[int], str]) -> list[str]:
+    """Texts of which some hold commas, with points for decimal commas and without thousands marks."""
     # With only commas, one to a cell, a single cell that shows them to be decimal settles them all.
     only_commas = joined.isascii() and "." not in joined and not re.search(r",\d*+,", joined)
     if only_commas and any(_decimal_mark(text) == "," for text in texts):
-        return joined.replace(",", ".").split("\0"), joined
-    texts = [text if is_missing(text) else text.translate(_TYPOGRAPHY) for text in texts]
+        return joined.replace(",", ".").split("\0")
+    texts = [text if is_missing(text) else _plain_characters(text) for text in texts]
     marks = [_decimal_mark(text) for text in texts]
     shown = {mark for mark in ".," if mark in marks}
     if "?" in marks and len(shown) != 1:
         doubtful = [k for k, mark in enumerate(marks) if mark == "?"]
-        cell = sheet.describe(positions[next((k for k in doubtful if "," in texts[k]), doubtful[0])])
+        cell = describe(next((k for k in doubtful if "," in texts[k]), doubtful[0]))
         cause = (
-            f"the file mixes both ({sheet.describe(positions[marks.index(',')])})"
-            if shown
-            else "no other tells"
+            f"the file mixes both ({describe(marks.index(','))})" if shown else "no other cell tells which"
         )
         raise InputError(
             f"{cell} may hold a decimal mark or a thousands mark, and {cause};"
             " write the numbers with decimal points and no thousands marks"
         )
     usual = min(shown, default=".")
-    return [
-        _pointed(text, usual if mark == "?" else mark) for text, mark in zip(texts, marks, strict=True)
-    ], joined
+    return [_pointed(text, usual if mark == "?" else mark) for text, mark in zip(texts, marks, strict=True)]
 
 
 def _decimal_mark(text: str) -> str:

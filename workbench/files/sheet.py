@@ -13,6 +13,7 @@ from workbench.errors import InputError
 
 MAX_BYTES = 1_000_000_000
 MAX_CELLS = 110_000_000
+MAX_ROWS = 20_000_000
 MAX_TITLE_ROWS = 100
 
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
@@ -76,6 +77,11 @@ class Sheet:
 def check_cell_count(count: int) -> None:
     if count > MAX_CELLS:
         raise InputError(f"the table has more than {MAX_CELLS:,} cells, which is the limit")
+
+
+def check_row_count(count: int) -> None:
+    if count > MAX_ROWS:
+        raise InputError(f"the table has more than {MAX_ROWS:,} rows, which is the limit")
 
 
 def check_byte_count(count: int) -> None:

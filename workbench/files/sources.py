@@ -2,23 +2,20 @@
 
 import csv
 import re
-import warnings
-from collections.abc import Iterable
 from itertools import repeat
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from workbench.errors import InputError
 from workbench.files.numerals import is_text, looks_numeric
 from workbench.files.sheet import (
+    MAX_ROWS,
     MAX_TITLE_ROWS,
     Sheet,
-    check_byte_count,
     check_cell_count,
+    check_row_count,
     first_filled,
-    listed,
     quoted,
 )
 
@@ -46,7 +43,9 @@ def read_sheet(file: Path) -> Sheet:
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{suffix} files are not read; save the table as .csv or .xlsx")
     if suffix in (".xlsx", ".xlsm"):
-        return _without_remarks(_read_workbook(file))
+        from workbench.files.workbooks import read_workbook
+
+        return _without_remarks(read_workbook(file))
     try:
         text = file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
@@ -103,7 +102,8 @@ def _split_text(text: str) -> Sheet:
         )
     if "`" in text:
         text = _CODE_FENCE.sub("", text)
-    lines = text.removesuffix("\n").split("\n")
+    lines = text.removesuffix("\n").split("\n", MAX_ROWS)
+    check_row_count(len(lines))
     if declared := re.fullmatch(r'"?sep=([^"\w])"?\W*', lines[0], re.IGNORECASE):
         separator, lines[0] = declared[1], ""
     else:
@@ -138,71 +138,14 @@ def _separator(lines: list[str]) -> str:
     """The separator that leaves the most digits standing in cells that are numbers."""
     sample = [line[:400] for line in lines[:30] + lines[30:][-30:]]
 
-    def digits_in_numbers(separator: str) -> float:
-        rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in sample)
-        numbers = (cell for row in rows for cell in row if looks_numeric(cell.strip()))
+    def merit(separator: str) -> tuple[float, int]:
+        rows = [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in sample]
+        digits = [sum(map(str.isdigit, "".join(filter(looks_numeric, map(str.strip, row))))) for row in rows]
+        # One that stands only in a title would leave whole rows, such as 2,1, looking like numbers.
+        if not any(count and len(row) > 1 for row, count in zip(rows, digits, strict=True)):
+            return 0, sum(len(row) > 1 for row in rows)
         # Spaces also stand inside names such as "day 7", so they need a clear lead.
-        return sum(map(str.isdigit, "".join(numbers))) / (2 if separator == " " else 1)
+        return sum(digits) / (2 if separator == " " else 1), 0
 
     present = [separator for separator in SEPARATORS if any(separator in line for line in sample)]
-    return max(present, key=digits_in_numbers) if len(present) > 1 else "".join(present) or ","
-
-
-def _read_workbook(file: Path) -> Sheet:
-    import zipfile
-
-    try:
-        with zipfile.ZipFile(file) as archive:
-            check_byte_count(sum(member.file_size for member in archive.infolist()))
-        pages = _pages(file, computed=False)
-        formulas = {name: [k for k, cell in enumerate(pages[name][0]) if cell[:1] == "="] for name in pages}
-        if any(formulas.values()):
-            pages = _pages(file, computed=True)
-    except InputError:
-        raise
-    except Exception as error:  # openpyxl has no error class of its own for a damaged workbook.
-        raise InputError(f"it is not a readable .xlsx workbook ({error})") from error
-    names = [name for name in pages if any(map(looks_numeric, pages[name][0]))] or list(pages)[:1]
-    if len(names) != 1:
-        raise InputError(f"{len(names)} visible sheets hold numbers ({listed(names)}); save one by itself")
-    cells, lengths = pages[names[0]]
-    for position in formulas[names[0]]:
-        if cells[position] is _UNCOMPUTED:
-            row = np.searchsorted(np.cumsum(lengths), position, side="right") + 1
-            raise InputError(f"row {row} has a formula with no stored value; open the workbook and save it")
-    sheet = Sheet.from_cells(list(map(str.strip, cells)), lengths)
-    sheet.lengths[:] = sheet.cells.shape[1]  # A workbook does not store empty cells, so no row is short.
-    if len(pages) > 1:
-        sheet.notes.append(f"read the sheet {quoted(names[0])}")
-    return sheet
-
-
-# Blank once stripped, but told apart from the empty text that a formula may compute.
-_UNCOMPUTED = "\x1f"
-
-
-def _pages(file: Path, computed: bool) -> dict[str, tuple[list[str], list[int]]]:
-    import openpyxl
-
-    # openpyxl warns of styles and extensions that it drops, none of which touch the values.
-    with warnings.catch_warnings(action="ignore"), file.open("rb") as stream:
-        book = openpyxl.load_workbook(stream, read_only=True, data_only=computed)
-        return {page.title: _page(page) for page in book.worksheets if page.sheet_state == "visible"}
-
-
-def _page(page: Any) -> tuple[list[str], list[int]]:
-    page.reset_dimensions()  # Some programs state them wrongly.
-    cells: list[str] = []
-    lengths = []
-    for row in page.iter_rows():
-        cells += _texts(row)
-        lengths.append(len(row))
-        check_cell_count(len(cells))
-    return cells, lengths
-
-
-def _texts(row: Iterable[Any]) -> list[str]:
-    return [
-        str(cell.value) if cell.value is not None else _UNCOMPUTED if cell.data_type == "n" else ""
-        for cell in row
-    ]
+    return max(present, key=merit) if len(present) > 1 else "".join(present) or ","

@@ -127,7 +127,8 @@ def _with_header(sheet: Sheet, id: str | None, by: str | None, sure: bool) -> Wi
     header = sheet.part(slice(1), timed)
     times, values, origin = _times_and_values(header, list(stamps.values()), curves)
     if times is not None:
-        if not sure and id_column is None and all(map(looks_numeric, header.cells[0])):
+        sure = sure or bool(id or by) or any(_ID_HEADING.fullmatch(folded(headings[j])) for j in others)
+        if not sure and all(map(looks_numeric, header.cells[0])):
             _refuse_doubtful_header(times, values, header.rows[0])
         if repeated := [time for time, count in Counter(times.tolist()).items() if count > 1]:
             raise InputError(f"the header (row {header.rows[0]}) has the time {repeated[0]:g} more than once")
