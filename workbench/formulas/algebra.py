@@ -313,16 +313,22 @@ def cancels(expression: sympy.Expr) -> bool:
 
 
 @functools.lru_cache(maxsize=20_000)
+def factored(expression: sympy.Expr) -> sympy.Expr:
+    """The real formula, cancelled and factored."""
+    field = Field([expression])
+    return field.formula(field.convert(expression))
+
+
 def tidy(expression: sympy.Expr) -> sympy.Expr:
-    """The real formula cancelled and factored, or as it is if that is shorter."""
+    """The real formula cancelled and factored, or as it is if that is shorter and has no fewer symbols."""
     if not expression.args:
         return expression
     try:
-        field = Field([expression])
-        result = field.formula(field.convert(expression))
-    except TooLarge:
+        result = factored(expression)
+    except (TooLarge, ZeroDivisionError):
         return expression
-    return result if expression.has(sympy.I) or size(result) <= size(expression) else expression
+    simpler = expression.has(sympy.I) or result.free_symbols < expression.free_symbols
+    return result if simpler or size(result) <= size(expression) else expression
 
 
 def solve_square(rows: Sequence[Sequence[sympy.Expr]]) -> list[sympy.Expr]:

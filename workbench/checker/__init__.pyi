@@ -1,0 +1,3 @@
+from .certificates import Finding as Finding
+from .certificates import Report as Report
+from .certificates import recheck as recheck

@@ -1,0 +1,111 @@
+"""The formulas of a certificate, read into terms. Nothing is executed."""
+
+import ast
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from workbench.checker.terms import (
+    HALF,
+    ONE,
+    PI,
+    UNDEFINED,
+    ZERO,
+    Term,
+    add,
+    cached,
+    maximum,
+    node,
+    number,
+    symbol,
+)
+
+_PRIMITIVE = ("exp", "log", "sin", "cos", "atan", "asin", "erf", "erfi", "sinc", "gamma")
+_DERIVED: dict[str, Callable[..., Term]] = {
+    "sqrt": lambda x: x**HALF,
+    "tan": lambda x: node("sin", x) / node("cos", x),
+    "sinh": lambda x: (node("exp", x) - node("exp", -x)) / 2,
+    "cosh": lambda x: (node("exp", x) + node("exp", -x)) / 2,
+    "tanh": lambda x: (node("exp", x * 2) - 1) / (node("exp", x * 2) + 1),
+    "acos": lambda x: PI / 2 - node("asin", x),
+    "asinh": lambda x: node("log", x + (x**2 + 1) ** HALF),
+    "abs": abs,
+    "max": lambda *xs: functools.reduce(maximum, xs),
+    "min": lambda *xs: -functools.reduce(maximum, [-x for x in xs]),
+    # switch(g, a, b, c) is a where g < 0, b where g = 0 and c where g > 0.
+    "sign": lambda x: node("switch", x, -ONE, ZERO, ONE),
+    "Heaviside": lambda x, middle: node("switch", x, ZERO, middle, ONE),
+}
+_TRUE_FOR_SIGNS = {"Lt": [-1], "LtE": [-1, 0], "Gt": [1], "GtE": [0, 1], "Eq": [0], "Ne": [-1, 1]}
+
+
+def read(text: Any, names: frozenset[str]) -> Term:
+    """A formula that uses no symbols but `names`; ValueError if it is not one."""
+    term = _read(text)
+    if not term.symbols <= names:
+        raise ValueError(f"{min(term.symbols - names):.40} cannot appear in {text:.60}")
+    return term
+
+
+@cached
+def _read(text: str) -> Term:
+    return _value(ast.parse(text.replace("^", "**"), mode="eval").body)
+
+
+def _value(tree: ast.expr) -> Term:
+    match tree:
+        case ast.Constant(value=int() as whole):
+            return number(whole)
+        case ast.Name(id=name):
+            return PI if name == "pi" else symbol(name)
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return -_value(operand)
+        case ast.BinOp(op=ast.Add() | ast.Sub()):
+            parts = []
+            while isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Add | ast.Sub):
+                parts.append(_value(tree.right) * (1 if isinstance(tree.op, ast.Add) else -1))
+                tree = tree.left
+            return add(_value(tree), *parts)
+        case ast.BinOp(left=left, op=ast.Mult(), right=right):
+            return _value(left) * _value(right)
+        case ast.BinOp(left=left, op=ast.Div(), right=right):
+            return _value(left) / _value(right)
+        case ast.BinOp(left=left, op=ast.Pow(), right=right):
+            return _value(left) ** _value(right)
+        case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]) if name in _PRIMITIVE:
+            return node(name, _value(argument))
+        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in _DERIVED:
+            return _DERIVED[name](*map(_value, arguments))
+        case ast.Call(func=ast.Name(id="root"), args=arguments, keywords=[]):
+            # root(k, 1, c1, ..., cn) is the k-th smallest real root of x^n + c1 x^(n-1) + ... + cn, from 0.
+            index, *coefficients = (_value(argument).whole for argument in arguments)
+            if index is not None and index >= 0 and None not in coefficients and coefficients[0] == 1:
+                return node("root", value=(index, tuple(reversed(coefficients))))
+        case ast.Call(func=ast.Name(id="Piecewise"), args=pieces, keywords=[]):
+            result = UNDEFINED
+            for piece in reversed(pieces):
+                formula, condition = piece.elts if isinstance(piece, ast.Tuple) else []
+                result = _choice(condition, _value(formula), result)
+            return result
+    raise ValueError(f"{ast.unparse(tree):.60} is not a formula")
+
+
+def _choice(condition: ast.expr, then: Term, otherwise: Term) -> Term:
+    match condition:
+        case ast.Constant(value=bool() as truth):
+            return then if truth else otherwise
+        case ast.UnaryOp(op=ast.Invert(), operand=operand):
+            return _choice(operand, otherwise, then)
+        case ast.BinOp(left=left, op=ast.BitAnd(), right=right):
+            return _choice(left, _choice(right, then, otherwise), otherwise)
+        case ast.BinOp(left=left, op=ast.BitOr(), right=right):
+            return _choice(left, then, _choice(right, then, otherwise))
+        case ast.Compare(left=left, ops=[operator], comparators=[right]):
+            signs = _TRUE_FOR_SIGNS[type(operator).__name__]
+        case ast.Call(func=ast.Name(id="Eq" | "Ne" as name), args=[left, right]):
+            signs = _TRUE_FOR_SIGNS[name]
+        case _:
+            raise ValueError(f"{ast.unparse(condition):.60} is not a condition")
+    return node(
+        "switch", _value(left) - _value(right), *(then if k in signs else otherwise for k in (-1, 0, 1))
+    )

@@ -1,0 +1,203 @@
+"""The signs that a formula can take on a region, and whether it is defined, continuous or smooth there."""
+
+import functools
+import math
+import operator
+from typing import Any, NamedTuple
+
+import flint
+
+from workbench.arithmetic.precision import working_precision
+from workbench.checker.algebraic import real_root
+from workbench.checker.terms import ONE, Rejected, Term, cached, derivative, split_multiple, substitute
+from workbench.checker.zeros import is_zero
+
+Signs = frozenset[int]
+ANY, POSITIVE, NOT_NEGATIVE, NIL = (frozenset(x) for x in ((-1, 0, 1), (1,), (0, 1), (0,)))
+
+
+class Segment(NamedTuple):
+    """The numbers between two ends (None is infinite); a single point if the ends are the same term."""
+
+    low: Any
+    high: Any
+    has_low: bool = False
+    has_high: bool = False
+
+    @property
+    def is_point(self) -> bool:
+        return self.low is not None and self.low is self.high
+
+    @property
+    def closure(self) -> "Segment":
+        return Segment(self.low, self.high, self.low is not None, self.high is not None)
+
+    @property
+    def interior(self) -> "Segment":
+        return Segment(self.low, self.high)
+
+
+def point(place: Term) -> Segment:
+    return Segment(place, place, True, True)
+
+
+# Each variable ranges over a segment whose ends depend on earlier variables only.
+Region = tuple[tuple[Term, Segment], ...]
+
+
+def pinned(term: Term, region: Region) -> Term:
+    """The formula with the value of each variable that ranges over a single point."""
+    for variable, segment in reversed(region):
+        if variable.value in term.symbols and segment.is_point:
+            term = substitute(term, (variable, segment.low))
+    return term
+
+
+def signs(term: Term, region: Region, effort: int = 3) -> Signs:
+    """A set that holds every sign taken on the region by a formula that is defined there."""
+    term = pinned(term, region) if term.symbols else term
+    if term.op == "number":
+        return frozenset([(term.value > 0) - (term.value < 0)])
+    while region and region[-1][0].value not in term.symbols:
+        region = region[:-1]
+    return _signs(term, region, effort)
+
+
+@cached
+def _signs(term: Term, region: Region, effort: int) -> Signs:
+    parts = term.args if term.op == "add" else (term,)
+    if region and all(split_multiple(part)[1].op in ("symbol", "number") for part in parts):
+        return _by_ends(term, region, effort + 1)
+    possible = _by_balls(term, region, 1)
+    if len(possible) > 1:
+        possible &= _by_structure(term, region, effort)
+    if len(possible) > 1 and 0 in possible and is_zero(term):
+        return NIL
+    if len(possible) > 1 and region and effort:
+        possible &= _by_ends(term, region, effort)
+    if len(possible) > 1 and effort >= 2:
+        possible &= _by_balls(term, region, 4000)
+    return possible
+
+
+def _sum_signs(left: Signs, right: Signs) -> Signs:
+    return ANY if {-1, 1} <= left | right else frozenset(x or y for x in left for y in right)
+
+
+def _by_structure(term: Term, region: Region, effort: int) -> Signs:
+    if term.op in ("exp", "gamma"):
+        return POSITIVE
+    if term.op == "log":
+        return signs(term.args[0] - 1, region, effort)
+    if term.op not in ("add", "mul", "pow", "atan", "asin", "erf", "erfi"):
+        return ANY
+    first = signs(term.args[0], region, effort)
+    if term.op == "pow" and term.args[1].whole is None:
+        return (
+            frozenset(first & NOT_NEGATIVE) if term.args[1].op == "number" or 0 not in first else NOT_NEGATIVE
+        )
+    if term.op == "pow":
+        return frozenset(x if term.args[1].value % 2 else abs(x) for x in first)
+    for argument in term.args[1:]:
+        if term.op == "add" and first == ANY:
+            break
+        other = signs(argument, region, effort)
+        first = (
+            _sum_signs(first, other) if term.op == "add" else frozenset(x * y for x in first for y in other)
+        )
+    return first
+
+
+def _by_ends(term: Term, region: Region, effort: int) -> Signs:
+    """By the mean value theorem in the last variable; a formula linear in it lies between its two ends."""
+    earlier, (variable, segment) = region[:-1], region[-1]
+    inside = (*earlier, (variable, segment.interior))
+    if not (is_regular(term, inside, variable) and is_regular(term, (*earlier, (variable, segment.closure)))):
+        return ANY
+    try:
+        slope = derivative(term, variable)
+    except Rejected:
+        return ANY
+    rising, possible, ends = signs(slope, inside, effort - 1), ANY, []
+    linear = variable.value not in slope.symbols
+    for end, reached, sense in ((segment.low, segment.has_low, 1), (segment.high, segment.has_high, -1)):
+        if end is not None and (linear or not rising >= {-1, 1}):
+            ends.append(signs(substitute(term, (variable, end)), earlier, effort - linear * (effort > 3)))
+            change = frozenset(sense * x for x in rising) | (NIL if reached else frozenset())
+            possible &= _sum_signs(ends[-1], change)
+    if linear and len(ends) == 2:
+        possible &= _sum_signs(*ends).union(
+            *(x for x, reached in zip(ends, segment[2:], strict=True) if reached)
+        )
+    return possible
+
+
+@cached
+def is_regular(term: Term, region: Region, *smooth_in: Term) -> bool:
+    """Whether a formula without branches is real and continuous on the region, and analytic in `smooth_in`."""
+    if term.op in ("max", "switch", "undefined") or not all(
+        is_regular(a, region, *smooth_in) for a in term.args
+    ):
+        return False
+    edge_allowed = not any(variable.value in term.symbols for variable in smooth_in)
+    if term.op == "pow" and term.args[1].whole is not None:
+        return term.args[1].value > 0 or 0 not in signs(term.args[0], region)
+    if term.op == "pow":
+        base = signs(term.args[0], region)
+        return base == POSITIVE or (
+            edge_allowed and base <= NOT_NEGATIVE and signs(term.args[1], region) == POSITIVE
+        )
+    if term.op == "asin":
+        room = signs(ONE - term.args[0], region) | signs(ONE + term.args[0], region)
+        return room <= (NOT_NEGATIVE if edge_allowed else POSITIVE)
+    if term.op == "root":
+        return bool(real_root(term).is_finite())
+    return term.op not in ("log", "gamma") or signs(term.args[0], region) == POSITIVE
+
+
+def _by_balls(term: Term, region: Region, budget: int) -> Signs:
+    """By ball arithmetic on a box around the region, halved until each part has one and the same strict sign."""
+    with working_precision(128 if region or budget == 1 else 8192):
+        box: dict[str, flint.arb] = {}
+        for variable, segment in region:
+            bounded = segment.low is not None and segment.high is not None
+            ends = [_ball(end, box, {}) for end in segment[:2]] if bounded else [flint.arb.nan()] * 2
+            box[variable.value] = ends[0].union(ends[1])
+        waiting, found, names = [(box, 0)], set(), sorted(term.symbols)
+        for _ in range(budget):
+            box, depth = waiting.pop()
+            ball = _ball(term, box, {})
+            if ball > 0 or ball < 0:
+                found.add(1 if ball > 0 else -1)
+            elif (
+                not names or depth > 14 * len(names) or not box[name := names[depth % len(names)]].is_finite()
+            ):
+                break
+            else:
+                halves = (box[name].mid().union(end) for end in (box[name].lower(), box[name].upper()))
+                waiting += [({**box, name: half}, depth + 1) for half in halves]
+            if not waiting or len(found) > 1:
+                return frozenset(found) if len(found) == 1 else ANY
+    return ANY
+
+
+def _ball(term: Term, box: dict[str, flint.arb], known: dict[Term, flint.arb]) -> flint.arb:
+    if term in known:
+        return known[term]
+    parts = [_ball(argument, box, known) for argument in term.args]
+    match term.op:
+        case "number":
+            ball = flint.arb(flint.fmpq(int(term.value.numerator), int(term.value.denominator)))
+        case "symbol":
+            ball = box[term.value]
+        case "pi" | "root":
+            ball = flint.arb.pi() if term.op == "pi" else real_root(term)
+        case "add" | "mul":
+            ball = functools.reduce(operator.add if term.op == "add" else operator.mul, parts)
+        case "pow" if (whole := term.args[1].whole) is not None and whole > 0:
+            ball = math.prod([parts[0]] * whole)
+        case "pow":
+            ball = parts[0] ** parts[1]
+        case _:
+            ball = getattr(parts[0], term.op)()
+    return known.setdefault(term, ball)

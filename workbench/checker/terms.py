@@ -1,0 +1,184 @@
+"""Formulas as trees in which equal subtrees are one object, with substitution and differentiation."""
+
+import functools
+import itertools
+import weakref
+from typing import Any
+
+from gmpy2 import mpq
+
+cached = functools.lru_cache(maxsize=100_000)
+_serials = itertools.count()
+_existing: "weakref.WeakValueDictionary[tuple[Any, ...], Term]" = weakref.WeakValueDictionary()
+
+
+class Rejected(Exception):
+    """A step of a certificate is false, or could not be verified."""
+
+
+def require(condition: object, failure: str) -> None:
+    if not condition:
+        raise Rejected(failure)
+
+
+class Term:
+    """`op` is number, symbol, pi, root, add, mul, pow, max, switch, undefined, or a function's name."""
+
+    __slots__ = ("__weakref__", "args", "op", "serial", "symbols", "value")
+
+    def __init__(self, op: str, args: tuple["Term", ...], value: Any) -> None:
+        self.op, self.args, self.value, self.serial = op, args, value, next(_serials)
+        self.symbols: frozenset[str] = frozenset([value] if op == "symbol" else []).union(
+            *(a.symbols for a in args)
+        )
+
+    def __add__(self, other: "Term | int") -> "Term":
+        return add(self, _term(other))
+
+    def __sub__(self, other: "Term | int") -> "Term":
+        return add(self, -_term(other))
+
+    def __neg__(self) -> "Term":
+        return mul(number(-1), self)
+
+    def __mul__(self, other: "Term | int") -> "Term":
+        return mul(self, _term(other))
+
+    def __truediv__(self, other: "Term | int") -> "Term":
+        return mul(self, _term(other) ** -1)
+
+    def __pow__(self, other: "Term | int") -> "Term":
+        return power(self, _term(other))
+
+    def __abs__(self) -> "Term":
+        return maximum(self, -self)
+
+    def __repr__(self) -> str:
+        if not self.args:
+            return str(self.op if self.value is None else self.value)
+        joint = {"add": " + ", "mul": "*", "pow": "^"}.get(self.op)
+        parts = [repr(argument)[:200] for argument in self.args]
+        return f"({joint.join(parts)})" if joint else f"{self.op}({', '.join(parts)})"
+
+    @property
+    def whole(self) -> int | None:
+        return int(self.value) if self.op == "number" and self.value.denominator == 1 else None
+
+
+def node(op: str, *args: Term, value: Any = None) -> Term:
+    return _existing.get((op, args, value)) or _existing.setdefault((op, args, value), Term(op, args, value))
+
+
+def number(value: Any) -> Term:
+    value = mpq(value)
+    require(value.numerator.bit_length() + value.denominator.bit_length() < 200_000, "a number is too large")
+    return node("number", value=value)
+
+
+def symbol(name: str) -> Term:
+    return node("symbol", value=name)
+
+
+def _term(value: Term | int) -> Term:
+    return value if isinstance(value, Term) else number(value)
+
+
+ZERO, ONE, HALF, PI, UNDEFINED = number(0), number(1), number(mpq(1, 2)), node("pi"), node("undefined")
+
+
+def _in_order(terms: Any) -> list[Term]:
+    return sorted(terms, key=lambda term: (term.op != "number", term.serial))
+
+
+def add(*terms: Term) -> Term:
+    multiples: dict[Term, Any] = {}
+    for term in (part for term in terms for part in (term.args if term.op == "add" else (term,))):
+        multiple, rest = split_multiple(term)
+        multiples[rest] = multiples.get(rest, 0) + multiple
+    parts = [mul(number(multiple), rest) for rest, multiple in multiples.items() if multiple]
+    return node("add", *_in_order(parts)) if len(parts) > 1 else parts[0] if parts else ZERO
+
+
+@cached
+def split_multiple(term: Term) -> tuple[Any, Term]:
+    if term.op == "number":
+        return term.value, ONE
+    if term.op == "mul" and term.args[0].op == "number":
+        return term.args[0].value, mul(*term.args[1:])
+    return 1, term
+
+
+@cached
+def mul(*terms: Term) -> Term:
+    multiple, parts = mpq(1), []
+    for term in (part for term in terms for part in (term.args if term.op == "mul" else (term,))):
+        if term.op == "number":
+            multiple *= term.value
+        else:
+            parts.append(term)
+    if not multiple or not parts:
+        return number(multiple)
+    if multiple != 1 and len(parts) == 1 and parts[0].op == "add":
+        return add(*(mul(number(multiple), part) for part in parts[0].args))
+    parts += [] if multiple == 1 else [number(multiple)]
+    return node("mul", *_in_order(parts)) if len(parts) > 1 else parts[0]
+
+
+def power(base: Term, exponent: Term) -> Term:
+    require(exponent.op != "number" or abs(exponent.value) <= 1000, "an exponent is too large")
+    if base.op == "number" and exponent.whole is not None and (base is not ZERO or exponent.whole > 0):
+        return number(base.value**exponent.whole)
+    return ONE if exponent is ZERO else base if exponent is ONE else node("pow", base, exponent)
+
+
+def maximum(first: Term, second: Term) -> Term:
+    return node("max", *_in_order([first, second]))
+
+
+def rebuild(term: Term, args: list[Term]) -> Term:
+    builders: dict[str, Any] = {"add": add, "mul": mul, "pow": power, "max": maximum}
+    return builders[term.op](*args) if term.op in builders else node(term.op, *args)
+
+
+@cached
+def substitute(term: Term, *pairs: tuple[Term, Term]) -> Term:
+    """Replace symbols, all at once."""
+    if not any(old.value in term.symbols for old, _ in pairs):
+        return term
+    return (
+        dict(pairs)[term]
+        if term.op == "symbol"
+        else rebuild(term, [substitute(a, *pairs) for a in term.args])
+    )
+
+
+@cached
+def derivative(term: Term, variable: Term, order: int = 1) -> Term:
+    """Of a formula without branches; right wherever the formula is smooth."""
+    if order != 1:
+        return term if order == 0 else derivative(derivative(term, variable, order - 1), variable)
+    if variable.value not in term.symbols or term is variable:
+        return ONE if term is variable else ZERO
+    x, slopes = term.args[0], [derivative(argument, variable) for argument in term.args]
+    match term.op:
+        case "add":
+            return add(*slopes)
+        case "mul":
+            return add(*(mul(slope, *term.args[:k], *term.args[k + 1 :]) for k, slope in enumerate(slopes)))
+        case "pow":
+            return term.args[1] * x ** (term.args[1] - 1) * slopes[0] + term * node("log", x) * slopes[1]
+        case "exp":
+            return term * slopes[0]
+        case "log":
+            return slopes[0] / x
+        case "sin":
+            return node("cos", x) * slopes[0]
+        case "cos":
+            return -node("sin", x) * slopes[0]
+        case "atan":
+            return slopes[0] / (x**2 + 1)
+        case "asin":
+            return slopes[0] * (ONE - x**2) ** -HALF
+        case "erf" | "erfi":
+            return node("exp", x**2 * (-1 if term.op == "erf" else 1)) * PI**-HALF * 2 * slopes[0]
+    raise Rejected(f"cannot differentiate {term.op}")

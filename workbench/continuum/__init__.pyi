@@ -1,0 +1,1 @@
+from .cells import NoClosedForm as NoClosedForm

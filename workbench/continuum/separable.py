@@ -1,0 +1,139 @@
+"""A formula as a sum of products: a simple function of one variable (a key) times a coefficient free of it."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable
+
+import sympy
+
+from workbench.continuum.cells import NoClosedForm
+from workbench.formulas.algebra import as_exponentials
+from workbench.formulas.vocabulary import s, t
+
+Terms = dict[sympy.Expr, sympy.Expr]
+_MOST_TERMS = 2000
+
+
+def gather(products: Iterable[tuple[sympy.Expr, sympy.Expr]]) -> Terms:
+    gathered = defaultdict(list)
+    for key, coefficient in products:
+        gathered[key].append(coefficient)
+    if len(gathered) > _MOST_TERMS:
+        raise NoClosedForm(f"the kernel has more than {_MOST_TERMS} terms")
+    sums = {key: sympy.Add(*coefficients) for key, coefficients in gathered.items()}
+    return {key: total for key, total in sums.items() if total != 0}
+
+
+def total(terms: Terms) -> sympy.Expr:
+    return sympy.Add(*(key * coefficient for key, coefficient in terms.items()))
+
+
+@functools.lru_cache(maxsize=20_000)
+def separate(formula: sympy.Expr, variable: sympy.Symbol) -> Terms:
+    """Real keys with real coefficients, though these may be written with the imaginary unit."""
+    products = []
+    for key, coefficient in complex_terms(formula, variable).items():
+        turning = [x for x in sympy.Mul.make_args(key) if isinstance(x, sympy.exp) and x.args[0].has(sympy.I)]
+        if turning:
+            modulus, angle = key / sympy.Mul(*turning), sympy.Add(*(x.args[0] / sympy.I for x in turning))
+            sense, sine = sympy.sin(angle).as_coeff_Mul()
+            products += [
+                (modulus * sympy.cos(angle), coefficient),
+                (modulus * sine, sense * sympy.I * coefficient),
+            ]
+        else:
+            products.append((key, coefficient))
+    return gather(products)
+
+
+@functools.lru_cache(maxsize=50_000)
+def complex_terms(node: sympy.Expr, variable: sympy.Symbol) -> Terms:
+    """Keys are products of powers, exponentials (complex for sines and cosines) and other functions."""
+    if not node.has(variable):
+        return {sympy.S.One: node}
+    if node.is_Add:
+        return gather(item for term in node.args for item in complex_terms(term, variable).items())
+    if node.is_Mul:
+        return _product([complex_terms(factor, variable) for factor in node.args], variable)
+    if isinstance(node, sympy.sin | sympy.cos | sympy.sinh | sympy.cosh):
+        return complex_terms(as_exponentials(node), variable)
+    if isinstance(node, sympy.exp):
+        parts = sympy.Add.make_args(sympy.expand(node.args[0], power_exp=False))
+        key = sympy.Mul(*(sympy.exp(part) for part in parts if part.has(variable)))
+        return {
+            _alone(key, variable): sympy.exp(sympy.Add(*(part for part in parts if not part.has(variable))))
+        }
+    if node.is_Pow and not node.base.has(variable):
+        return complex_terms(sympy.exp(node.exp * sympy.log(node.base), evaluate=False), variable)
+    if node.is_Pow and node.exp.is_Rational and node.exp > 1 and node.base != variable:
+        rest = [complex_terms(node.base ** (node.exp % 1), variable)]
+        return _product([complex_terms(node.base, variable)] * int(node.exp) + rest, variable)
+    if node.is_Pow and node.exp.is_Integer and len(base := complex_terms(node.base, variable)) == 1:
+        return {key**node.exp: coefficient**node.exp for key, coefficient in base.items()}
+    if node.is_Pow and not node.exp.has(variable) and node.has(s) and node.has(t):
+        # Valid where both factors are positive, which is for the checker to confirm.
+        factored = sympy.factor(node.base)
+        other, own = factored.as_independent(variable, as_Add=False)
+        return {_alone(own**node.exp, variable): other**node.exp}
+    return {_alone(node, variable): sympy.S.One}
+
+
+def _alone(key: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
+    if key.has(t if variable == s else s):
+        raise NoClosedForm(
+            "the kernel is not a finite sum of products f(s) g(t) on each side of the diagonal"
+        )
+    return key
+
+
+def _product(factors: list[Terms], variable: sympy.Symbol) -> Terms:
+    result = factors[0]
+    for factor in factors[1:]:
+        products = []
+        for (key, coefficient), (other_key, other) in (
+            (a, b) for a in result.items() for b in factor.items()
+        ):
+            joined = key * other_key
+            # Two radicals may multiply to a sum, which has keys of its own.
+            opens = any(
+                x.is_Add
+                or (x.is_Pow and x.base.is_Add and x.exp.is_Rational and x.exp > 1)
+                or not x.has(variable)
+                for x in sympy.Mul.make_args(joined)
+            )
+            terms = complex_terms(joined, variable) if opens and joined != 1 else {joined: sympy.S.One}
+            products += [(new_key, scale * coefficient * other) for new_key, scale in terms.items()]
+        result = gather(products)
+    return result
+
+
+def over_common_denominator(columns: list[Terms], variable: sympy.Symbol) -> list[Terms]:
+    """All times one function, so that keys such as 1 and 1/(1 + t) and t/(1 + t) show their dependence."""
+    lowest: dict[sympy.Expr, sympy.Expr] = {}
+    for factor in {x for column in columns for key in column for x in sympy.Mul.make_args(key)}:
+        if factor.is_Pow and factor.base.is_Add and factor.exp.is_Rational and factor.exp < 0:
+            lowest[factor.base] = min(lowest.get(factor.base, 0), sympy.floor(factor.exp))
+    if not lowest:
+        return columns
+    scale = sympy.Mul(*(base**-exponent for base, exponent in lowest.items()))
+    return [
+        gather(
+            (new, c * d) for key, c in column.items() for new, d in separate(key * scale, variable).items()
+        )
+        for column in columns
+    ]
+
+
+@functools.lru_cache(maxsize=20_000)
+def exponential_form(key: sympy.Expr, variable: sympy.Symbol) -> tuple[int, sympy.Expr] | None:
+    """(n, λ) if the complex key is xⁿ exp(λx)."""
+    degree, rate = 0, sympy.S.Zero
+    for factor in sympy.Mul.make_args(key):
+        base, exponent = factor.as_base_exp()
+        if base == variable and exponent.is_Integer and exponent > 0:
+            degree += int(exponent)
+        elif base is sympy.E and not (exponent / variable).has(variable):
+            rate += exponent / variable
+        elif factor != 1:
+            return None
+    return degree, rate
