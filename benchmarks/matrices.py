@@ -1,8 +1,10 @@
 """The completion of partial matrices, beside plain loops, chompack and networkx. Input checks are included."""
 
+import functools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import pairwise
 
 import numpy as np
 import scipy.linalg
@@ -44,7 +46,7 @@ def rational_covariance(size: int):
 
 def plain_loop(matrix, cliques, predict):
     """For each overlap: solve, multiply, and store the block and its transpose."""
-    for (_, end), (low, high) in zip(cliques, cliques[1:], strict=False):
+    for (_, end), (low, high) in pairwise(cliques):
         block = matrix[:low, low:end] @ predict(matrix[low:end, low:end], matrix[low:end, end:high])
         matrix[:low, end:high] = block
         matrix[end:high, :low] = block.T
@@ -74,79 +76,110 @@ def chompack_completion(partial):
     return work
 
 
-def compared(work: str, baseline_name: str, target: str, size: int, pair) -> Iterator[Row]:
-    """One row for each layout, and their geometric mean. `pair(cliques)` gives our work and the baseline's."""
-    found = []
-    for name, cliques in layouts(size).items():
-        ours, baseline = pair(cliques)
-        cost = measure(ours, repeats=5)
-        found.append(
-            Row(work, f"n = {size}, {name}", cost, baseline_name, measure(baseline, 5, memory=False))
-        )
-        yield found[-1]
+def compared(work: str, size: int, prepare, baselines: dict) -> Iterator[Row]:
+    """For each baseline, a row for each layout and their geometric mean.
+
+    `prepare(cliques)` gives our work, and each baseline is a target and such a function.
+    """
+    ours = {name: measure(prepare(cliques), repeats=7) for name, cliques in layouts(size).items()}
 
     def mean(costs) -> Cost:
-        return Cost(math.prod(cost.seconds for cost in costs) ** (1 / 3))
+        return Cost(math.prod(cost.seconds for cost in costs.values()) ** (1 / 3))
 
-    ours, baseline = mean(row.ours for row in found), mean(row.baseline for row in found)
-    yield Row(work, f"n = {size}, geometric mean", ours, baseline_name, baseline, target)
+    for baseline, (target, theirs) in baselines.items():
+        costs = {name: measure(theirs(cliques), 7, memory=False) for name, cliques in layouts(size).items()}
+        for name in ours:
+            yield Row(work, f"n = {size}, {name}", ours[name], baseline, costs[name])
+        yield Row(work, f"n = {size}, geometric mean", mean(ours), baseline, mean(costs), target)
+
+
+def completing(covariance, unknown, **options):
+    return lambda cliques: functools.partial(
+        wb.complete_matrix, masked(covariance, cliques, unknown), **options
+    )
 
 
 def floating_point() -> Iterator[Row]:
-    covariance = float_covariance(2000)
-
-    def against_scipy(cliques):
-        partial = masked(covariance, cliques, np.nan)
-        return lambda: wb.complete_matrix(partial), lambda: scipy_loop(partial, cliques)
-
-    def against_chompack(cliques):
-        partial = masked(covariance, cliques, np.nan)
-        return lambda: wb.complete_matrix(partial), chompack_completion(partial)
-
-    yield from compared("complete_matrix, floats", "SciPy loop", "2×", 2000, against_scipy)
-    yield from compared("complete_matrix, floats", "chompack", "20×", 2000, against_chompack)
+    matrix = float_covariance(2000)
+    baselines = {
+        "SciPy loop": (
+            "2×",
+            lambda cliques: functools.partial(scipy_loop, masked(matrix, cliques, np.nan), cliques),
+        ),
+        "chompack": ("20×", lambda cliques: chompack_completion(masked(matrix, cliques, np.nan))),
+    }
+    yield from compared("complete_matrix, floats", 2000, completing(matrix, np.nan), baselines)
 
 
 def exact() -> Iterator[Row]:
     import sympy
 
-    def pair(cliques):
-        covariance = rational_covariance(120)
-        partial, start = masked(covariance, cliques, None), sympy.Matrix(masked(covariance, cliques, 0))
-        return lambda: wb.complete_matrix(partial), lambda: plain_loop(
-            start.copy(), cliques, sympy.Matrix.LUsolve
-        )
+    matrix = rational_covariance(120)
 
-    yield from compared("complete_matrix, exact", "sympy.Matrix loop", "20×", 120, pair)
+    def loop(predict):
+        def prepare(cliques):
+            start = sympy.Matrix(masked(matrix, cliques, 0))
+            return lambda: plain_loop(start.copy(), cliques, predict)
+
+        return prepare
+
+    baselines = {
+        "sympy.Matrix loop (solve)": ("20×", loop(sympy.Matrix.solve)),
+        "sympy.Matrix loop (inv, which calls FLINT)": (
+            "",
+            loop(lambda overlap, right: overlap.inv() * right),
+        ),
+    }
+    yield from compared("complete_matrix, exact", 120, completing(matrix, None), baselines)
 
 
 def high_precision() -> Iterator[Row]:
     import mpmath
 
+    matrix = rational_covariance(200)
+
     def predict(overlap, right):
-        factors, order = mpmath.mp.LU_decomp(overlap)
-        solve = mpmath.mp.L_solve, mpmath.mp.U_solve
-        return mpmath.matrix(
-            [list(solve[1](factors, solve[0](factors, right[:, k], order))) for k in range(right.cols)]
-        ).T
+        root = mpmath.cholesky(overlap)
+        lower, size, columns = root.tolist(), root.rows, right.T.tolist()
+        upper = root.T.tolist()
+        for x in columns:
+            for i in range(size):
+                x[i] = (x[i] - mpmath.fdot(lower[i][:i], x[:i])) / lower[i][i]
+            for i in reversed(range(size)):
+                x[i] = (x[i] - mpmath.fdot(upper[i][i + 1 :], x[i + 1 :])) / lower[i][i]
+        return mpmath.matrix(columns).T
 
-    def pair(cliques):
-        covariance = rational_covariance(200)
-        partial, zeroed = masked(covariance, cliques, None), masked(covariance, cliques, Fraction(0))
+    def prepare(cliques):
+        @mpmath.workdps(200)
+        def work():
+            rows = masked(matrix, cliques, Fraction(0))
+            start = mpmath.matrix([[mpmath.mpf(x.numerator) / x.denominator for x in row] for row in rows])
+            return plain_loop(start, cliques, predict)
 
-        def baseline():
-            with mpmath.workdps(200):
-                start = mpmath.matrix(
-                    [[mpmath.mpf(x.numerator) / x.denominator for x in row] for row in zeroed]
-                )
-                return plain_loop(start, cliques, predict)
+        return work
 
-        return lambda: wb.complete_matrix(partial, digits=200), baseline
+    ours = completing(matrix, None, digits=200)
+    yield from compared("complete_matrix, 200 digits", 200, ours, {"mpmath.matrix loop": ("10×", prepare)})
 
-    yield from compared("complete_matrix, 200 digits", "mpmath.matrix loop", "10×", 200, pair)
+
+def graphs() -> Iterator[Row]:
+    import networkx as nx
+
+    graph = wb.domains.discretise(wb.domains.band("1/5"), 1000)
+    ours = measure(lambda: (wb.domains.chordality(graph), wb.domains.maximal_cliques(graph)))
+    theirs = measure(lambda: (nx.is_chordal(graph), list(nx.find_cliques(graph))), memory=False)
+    yield Row("chordality, maximal_cliques", "band of 1,000 nodes", ours, "networkx", theirs, "100×")
+
+
+def large() -> Iterator[Row]:
+    size, lags = 10_000, np.exp(-np.arange(201) / 80) + (np.arange(201) == 0)
+    partial = scipy.linalg.toeplitz(np.pad(lags, (0, size - len(lags)), constant_values=np.nan))
+    cost = measure(lambda: wb.complete_matrix(partial))
+    yield Row("complete_matrix, floats", "n = 10,000, width 200", cost, target="2,400 MB")
+    diagonals = np.repeat(lags[:, None], 100_000, axis=1)
+    yield Row("factor_band", "n = 100,000, width 200", measure(lambda: wb.matrices.factor_band(diagonals)))
 
 
 def rows() -> Iterator[Row]:
-    yield from floating_point()
-    yield from exact()
-    yield from high_precision()
+    for part in (floating_point, exact, high_precision, graphs, large):
+        yield from part()

@@ -31,7 +31,7 @@ def arrow(size):
 MASKS = {
     "thin band": lambda random: band_mask(150, 2),
     "band": lambda random: band_mask(200, 30),
-    "wide band": lambda random: band_mask(260, 130),
+    "wide band": lambda random: band_mask(330, 270),
     "serrated": lambda random: serrated(random, 250, 120),
     "two blocks": lambda random: (
         np.maximum.outer(*[np.arange(150) // 50] * 2) - np.minimum.outer(*[np.arange(150) // 50] * 2) < 2
@@ -95,10 +95,15 @@ def test_a_direction_too_small_to_compute_with_is_reported(gap):
 
 
 def test_a_ridge_is_reported_and_known_entries_are_kept():
-    partial = wb.matrices.partial_matrix("exp(-(s-t)**2)", "abs(s - t) <= 1/20", 201)
-    with pytest.warns(AccuracyWarning, match="variances larger by"):
-        full = wb.complete_matrix(partial)
-    assert least_eigenvalue(full) > -1e-10 and (full == partial)[~np.isnan(partial)].all()
+    notes = []
+    for points in (61, 81, 101, 121):
+        partial = wb.matrices.partial_matrix("legendre", "abs(s - t) <= 1/20", points)
+        report = completion_report(partial)
+        assert (
+            least_eigenvalue(report.matrix) > -1e-9 and (report.matrix == partial)[~np.isnan(partial)].all()
+        )
+        notes += report.notes
+    assert any("variances larger by" in note for note in notes)
 
 
 def test_a_tolerance_admits_rounded_entries():
@@ -129,6 +134,15 @@ def test_faults_are_found_far_from_the_diagonal():
         with pytest.raises(wb.InputError, match=message) as refusal:
             wb.complete_matrix(partial)
         assert refusal.value.witness["rows"] == [3, 290]
+
+
+@pytest.mark.parametrize("row", [0, 150, 329])
+def test_shared_work_misses_no_indefinite_clique(row):
+    partial = hidden(np.eye(330), band_mask(330, 270))
+    other = row + 270 if row < 60 else row - 149
+    partial[row, other] = partial[other, row] = 1.01
+    with pytest.raises(wb.InputError, match="semidefinite"):
+        wb.complete_matrix(partial)
 
 
 def test_a_band_needs_little_more_memory_than_its_result():

@@ -42,6 +42,16 @@ def test_a_zero_that_cannot_be_decided_is_never_divided_by():
         wb.complete_matrix([[1, zero, N], [zero, zero, zero], [N, zero, 1]])
 
 
+def test_nested_radicals():
+    zero = sqrt(5 + 2 * sqrt(6)) - sqrt(2) - sqrt(3)
+    assert wb.matrices.rank([[zero * x]]) == 0 and wb.matrices.rank([[zero + Rational(1, 10**40)]]) == 1
+    report = completion_report(
+        partial_matrix("cos(pi*(s-t))", "abs(s - t) <= 3/10", 11, exact=True), digits=20
+    )
+    assert report.rank == 2
+    assert_digits(report.matrix[0], [cos(sympy.pi * k / 10) for k in range(11)], 20)
+
+
 def test_a_tiny_pivot_is_not_zero():
     tiny = exp(-500)
     partial = [[1, tiny, N], [tiny, tiny**2, tiny], [N, tiny, 1]]

@@ -42,13 +42,13 @@ def test_conditioning(arithmetic, case, given):
 
 @everywhere
 def test_conditioning_refuses_what_is_no_covariance(arithmetic):
-    for entries, given, message in [
+    for entries, rows, message in [
         ([[1, 2], [2, 1]], [0], "semidefinite"),
         ([[1, None], [None, 1]], [0], "unknown"),
         ([[1, 0], [0, 1]], [2], "from 0 to 1"),
     ]:
         with pytest.raises(wb.InputError, match=message):
-            matrices.schur_complement(arithmetic.given(entries), given, **arithmetic.options)
+            matrices.schur_complement(arithmetic.given(entries), rows, **arithmetic.options)
 
 
 @everywhere
@@ -124,6 +124,11 @@ def test_stationary_extension(arithmetic, lags):
     arithmetic.assert_equal(scipy.linalg.toeplitz(extension), canonical(band, band_mask(8, len(lags) - 1)))
 
 
+def test_a_long_extension():
+    lags = matrices.stationary_extension(np.cos([0, 0.5, 1]), 300_000)
+    np.testing.assert_allclose(lags, np.cos(0.5 * np.arange(300_000)), atol=1e-8)
+
+
 @everywhere
 def test_lags_must_be_a_covariance(arithmetic):
     with pytest.raises(wb.InputError, match="semidefinite"):
@@ -135,9 +140,10 @@ def test_sandwich_recovery(arithmetic):
     precision = sympy.Matrix(7, 7, lambda i, j: {0: 5 + i, 1: -2, 2: 1}.get(abs(i - j), 0))
     truth, graph = np.array(precision.inv().tolist()), band_mask(7, 2)
     known = hidden(truth, graph | cycle_mask(7))
-    recover = lambda partial, graph: matrices.recover_from_graph(
-        arithmetic.given(partial), graph, **arithmetic.options
-    )
+
+    def recover(partial, graph):
+        return matrices.recover_from_graph(arithmetic.given(partial), graph, **arithmetic.options)
+
     arithmetic.assert_equal(recover(known, graph), truth)
     with pytest.raises(wb.InputError, match="edge of the graph but is unknown"):
         recover(known, band_mask(7, 3))

@@ -92,9 +92,9 @@ def largest_serrated(domain: Any, grid: Any = None) -> Cover:
 def _grid_points(region: Domain, grid: Any) -> list[sympy.Expr]:
     """Exact points. Evenly spaced ones skip the gaps of a cover, where there is no process."""
     points = _points(region, grid)
-    if isinstance(region, Rectangles) and all(first == second for first, second in region.sides):
+    if isinstance(region, Rectangles) and region.from_cover:
         covered = region.mask(points).diagonal()
-        if not covered.all() and not hasattr(grid, "__len__"):
+        if not covered.all() and not np.iterable(grid):
             return [point for point, inside in zip(points, covered, strict=True) if inside]
         if not covered.all():
             raise InputError(f"the grid point {points[int(covered.argmin())]} lies in a gap of the cover")

@@ -62,6 +62,7 @@ class Band(Domain):
 class Rectangles(Domain):
     sides: tuple[tuple[Span, Span], ...]
     interval: Span
+    from_cover: bool = False
 
     def mask(self, points: Points) -> Mask:
         keys = comparable([*points, *(end for sides in self.sides for side in sides for end in side)])
@@ -198,7 +199,7 @@ def domain(source: Any) -> Domain:
     if isinstance(source, str) and any(symbol in source for symbol in "<>=≤≥"):
         return region(source)
     serrated = numeric_cover(source)
-    return Rectangles(tuple((side, side) for side in serrated.intervals), serrated.hull)
+    return Rectangles(tuple((side, side) for side in serrated.intervals), serrated.hull, from_cover=True)
 
 
 def numeric_cover(source: Any) -> Cover:

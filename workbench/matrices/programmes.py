@@ -1,5 +1,7 @@
 """The conic programmes behind `entry_range`, solved by Clarabel."""
 
+import signal
+import threading
 from typing import Any
 
 import clarabel
@@ -11,7 +13,7 @@ from workbench.arithmetic.protocol import Matrix
 from workbench.errors import InputError
 from workbench.matrices.evaluation import warn
 
-MAX_CONE_COEFFICIENTS = 3_000_000
+MAX_CONE_COEFFICIENTS = 1_500_000
 MAX_TREEWIDTH = 50
 RANGE_ERROR = 1e-6  # in units of correlation; a solver that does worse is reported
 
@@ -82,7 +84,7 @@ def _minimum(objective: Matrix, constraints: Any, bounds: Matrix, cones: list[An
     solver = clarabel.DefaultSolver(
         quadratic, objective, sparse.csc_matrix(constraints), bounds, cones, settings
     )
-    solution = solver.solve()
+    solution = _interruptibly(solver)
     # A residual weighs as much as the solution is large, which it is where only singular completions exist.
     residual = max(solution.r_prim, solution.r_dual) * max(1, np.abs(solution.x).max())
     error = abs(solution.obj_val - solution.obj_val_dual) + residual
@@ -91,3 +93,22 @@ def _minimum(objective: Matrix, constraints: Any, bounds: Matrix, cones: list[An
     if error > RANGE_ERROR:
         warn([f"the range may be wrong by about {error:.0e} in units of correlation"], stacklevel=5)
     return float(solution.obj_val)
+
+
+def _interruptibly(solver: Any) -> Any:
+    """Solve, letting Ctrl-C through between iterations. Clarabel would swallow an exception in its callback."""
+    if (
+        threading.current_thread() is not threading.main_thread()
+        or signal.getsignal(signal.SIGINT) is not signal.default_int_handler
+    ):
+        return solver.solve()
+    pressed: list[int] = []
+    solver.set_termination_callback(lambda _: bool(pressed))
+    signal.signal(signal.SIGINT, lambda number, _: pressed.append(number))
+    try:
+        solution = solver.solve()
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    if pressed:
+        raise KeyboardInterrupt
+    return solution

@@ -13,6 +13,7 @@ from workbench.arithmetic.protocol import Indices, Matrix, each
 from workbench.errors import InputError
 from workbench.formulas.algebra import Field, Quotient, TooLarge
 from workbench.formulas.decisions import is_zero, sign
+from workbench.matrices.radicals import coefficients_vanish, has_nested_radicals
 
 MAX_TERMS = 5_000
 
@@ -24,7 +25,9 @@ class _Lowest:
 
     def __init__(self, make: Callable[[], Quotient]) -> None:
         try:
-            self.value = make().cancelled()
+            value = make().cancelled()
+            content = value.bottom.leading_coefficient()
+            self.value = Quotient(value.top / content, value.bottom / content)
             if max(len(self.value.top), len(self.value.bottom)) > MAX_TERMS:
                 raise TooLarge
         except TooLarge:
@@ -64,6 +67,7 @@ class Symbolic(Rigorous):
         ordered = sorted(formulas, key=sympy.default_sort_key)
         self._field = Field(ordered)
         self._no_hidden_zeros = all(map(_is_rational_function, ordered))
+        self._nested = any(has_nested_radicals(formula) for formula in ordered)
         self.assumptions: dict[sympy.Expr, None] = {}  # an ordered set
 
     def numbers(self, entries: Matrix) -> Matrix:
@@ -74,7 +78,8 @@ class Symbolic(Rigorous):
 
         def formula(number: _Lowest) -> sympy.Expr:
             if (key := str(number.value)) not in formulas:
-                formulas[key] = self._field.formula(number.value)
+                found = self._field.formula(number.value)
+                formulas[key] = sympy.S.Zero if self._nested and coefficients_vanish(found) else found
             return formulas[key]
 
         return each(formula, numbers)
@@ -137,6 +142,8 @@ class Symbolic(Rigorous):
             return False
         formula = self._field.formula(number.value)
         if (zero := is_zero(formula)) is None:
+            if coefficients_vanish(formula):
+                return True
             raise InputError(f"cannot decide whether {formula!s:.80} is zero")
         return zero
 
