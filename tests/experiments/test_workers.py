@@ -17,7 +17,7 @@ STUDY = {
     "replicates": 4,
     "methods": [{"name": "spectral", "method": "spectral", "ranks": 2}],
 }
-LONG = 'kind = "graph"\nkernels = "tent"\nsubjects = 30\ngrid = 40\ncells = 8\nreplicates = 100\n'
+LONG = 'kind = "graph"\nkernels = "tent"\nsubjects = 30\ngrid = 40\ncells = 8\nreplicates = 60\n'
 
 
 def test_results_are_the_same_on_any_workers_and_on_a_cluster():
@@ -76,11 +76,11 @@ def test_a_stopped_command_leaves_no_process_and_resumes(stop, tmp_path):
     with subprocess.Popen(
         command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, process_group=0
     ) as process:
-        assert any(line.startswith("20 of") for line in process.stderr)
+        assert any(line.startswith("12 of") for line in process.stderr)
         process.kill() if stop == "kill" else os.killpg(process.pid, signal.SIGINT)
         messages = process.communicate(timeout=20)[1]  # The pipe closes when the last worker has gone.
     assert process.returncode != 0 and (stop == "kill" or "Traceback" not in messages)
     assert not (tmp_path / "out" / "results.csv").exists()
     result = run_study(tmp_path / "study.toml", tmp_path / "out", workers=1)
-    assert 20 <= result.resumed < 100
+    assert 12 <= result.resumed < 60
     assert result.table.equals(run_study(tmp_path / "study.toml", workers=1).table)

@@ -42,6 +42,11 @@ def test_measurement_noise_does_not_hide_a_line():
     assert mean_f1(clean + 1e-6 * np.eye(200), 20, 400, p.pattern(clean, 20)) >= 0.9
 
 
+def test_heavy_tailed_steps_still_make_a_chain():
+    curves = np.random.default_rng(0).standard_t(3, (100, 200)).cumsum(axis=1)
+    assert np.array_equal(wb.recover_graph(curves, 20).adjacency, p.band(20))
+
+
 def serially_dependent(generator, shape):
     return np.linalg.cholesky(p.exponential(shape[0], shape[0] / 3)) @ generator.standard_normal(shape)
 
@@ -53,6 +58,7 @@ def serially_dependent(generator, shape):
         lambda generator, shape: generator.standard_t(3, shape),
         lambda generator, shape: generator.standard_normal(shape) * generator.gamma(2, size=(shape[0], 1)),
         serially_dependent,
+        lambda generator, shape: generator.choice(generator.standard_normal(shape), shape[0]),
     ],
 )
 @pytest.mark.parametrize("shape", [(30, 100), (300, 60)])

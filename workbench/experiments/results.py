@@ -1,11 +1,15 @@
 """The table of a study's runs, and what is computed from it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -49,6 +53,8 @@ class StudyResult:
         Its standard error covers the Monte Carlo error of the means, not a bend in the curve. Sizes with
         a mean of 0 are left out, and `sizes` counts the rest.
         """
+        import pandas as pd
+
         keys = [factor for factor in self.factors if factor != "subjects"] + ["measure"]
         usable = self.summary[self.summary["measure"].isin(self.errors) & (self.summary["mean"] > 0)]
         rows = []

@@ -8,7 +8,6 @@ from importlib import metadata
 from pathlib import Path
 
 import joblib
-import pandas as pd
 
 from workbench.errors import InputError
 from workbench.experiments import plan
@@ -16,7 +15,7 @@ from workbench.experiments.journal import JOURNAL_VERSION, open_journal
 from workbench.experiments.reading import StudySource, load_study
 from workbench.experiments.results import StudyResult
 from workbench.experiments.trials import Estimators
-from workbench.experiments.workers import on_cluster, on_cores, one_thread
+from workbench.experiments.workers import on_cluster, on_cores, one_thread, starting_workers
 
 MAX_WORKERS = 1024
 _PACKAGES = ("covariance-workbench", "numpy", "scipy", "pandas", "sympy", "joblib")
@@ -48,7 +47,8 @@ def run_study(
             f"workers must be a whole number from 1 to {MAX_WORKERS}, and does not go with a scheduler"
         )
     checked, estimators = load_study(study), dict(estimators or {})
-    with one_thread():
+    cores = 1 if scheduler else workers or joblib.cpu_count()
+    with starting_workers(cores, checked.kind), one_thread():
         trial = plan.checked_trial(checked, estimators)
     runs, identity = plan.runs_of(checked, trial), plan.identity(checked, estimators)
     report = progress or (lambda done, total: None)
@@ -60,7 +60,6 @@ def run_study(
         waiting = sorted((run for run in runs if run.number not in outcomes), key=lambda run: run.replicate)
         if waiting:
             journal.add_versions(_versions())
-            cores = workers or joblib.cpu_count()
             arrivals = on_cluster(waiting, trial, scheduler) if scheduler else on_cores(waiting, trial, cores)
             with closing(arrivals):
                 for outcome in arrivals:
@@ -68,6 +67,8 @@ def run_study(
                     outcomes[outcome.number] = outcome
                     report(len(outcomes), len(runs))
         manifest = {"version": JOURNAL_VERSION, **identity, "versions": journal.versions()}
+
+    import pandas as pd
 
     ordered = [outcomes[run.number] for run in runs]
     table = pd.DataFrame([run.levels | {"replicate": run.replicate, "seed": run.seed} for run in runs])

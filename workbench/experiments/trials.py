@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.kernels import Kernel, kernel
+
+if TYPE_CHECKING:
+    from workbench.kernels import Kernel
 
 Estimators = Mapping[str, Callable[..., Any]]
 Levels = dict[str, Any]
@@ -35,7 +37,9 @@ class Trial(ABC):
 
 
 @lru_cache(maxsize=64)
-def parsed_kernel(text: str) -> Kernel:
+def parsed_kernel(text: str) -> "Kernel":
+    from workbench.kernels import kernel
+
     return kernel(text)
 
 

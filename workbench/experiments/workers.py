@@ -1,12 +1,13 @@
 """Perform runs in this process, in joblib's worker processes or on a Dask cluster."""
 
+import importlib
 import os
 import signal
 import threading
 import time
 import warnings
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from typing import NamedTuple
 
@@ -52,7 +53,7 @@ one_thread = _OneThread()
 
 
 def perform(run: Run, trial: Trial, parent: int | None = None) -> Outcome:
-    if parent is not None and parent != os.getpid():
+    if parent is not None:
         _follow(parent)
     start = time.perf_counter()
     with one_thread():
@@ -61,6 +62,23 @@ def perform(run: Run, trial: Trial, parent: int | None = None) -> Outcome:
         except (Exception, SystemExit) as error:
             measures, failure = {}, " ".join(f"{type(error).__name__}: {error}".split())[:500]
     return Outcome(run.number, measures, failure, time.perf_counter() - start)
+
+
+@contextmanager
+def starting_workers(workers: int, kind: str) -> Iterator[None]:
+    """Have joblib's processes import what this kind of study needs while the block does the same here."""
+    from joblib import Parallel, delayed
+
+    def start() -> None:
+        with suppress(Exception):  # Whatever is wrong will show again when the runs begin.
+            Parallel(workers, backend="loky")(delayed(_prepare)(kind, os.getpid()) for _ in range(workers))
+
+    starter = threading.Thread(target=start if workers > 1 else None)
+    starter.start()
+    try:
+        yield
+    finally:
+        starter.join()
 
 
 def on_cores(runs: list[Run], trial: Trial, workers: int) -> Generator[Outcome]:
@@ -122,6 +140,12 @@ def _in_pool(runs: list[Run], trial: Trial, workers: int) -> Iterator[Outcome]:
         raise
 
 
+def _prepare(kind: str, parent: int) -> None:
+    _follow(parent)
+    importlib.import_module(f"workbench.experiments.{kind}_trial")
+    importlib.import_module("workbench.kernels.sources")
+
+
 @cache
 def _thread_pools() -> ThreadpoolController:
     import scipy.linalg  # noqa: F401 (SciPy has a BLAS of its own, which is found only once it is loaded)
@@ -138,6 +162,6 @@ def _follow(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
-    if os.name == "posix" and threading.current_thread() is threading.main_thread():
+    if os.getppid() == parent and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         threading.Thread(target=watch, daemon=True).start()

@@ -88,16 +88,20 @@ def plot_error_split(result: StudyResult) -> Figure:
     figure, axes = panels(len(kernels), width=max(4.4, 7.5 / len(kernels)), height=1.9 + 0.3 * len(settings))
     for panel, kernel in zip(axes, kernels, strict=True):
         rows = largest[largest["kernel"] == kernel]
-        means, left = rows.pivot(index="setting", columns="measure", values="mean").loc[settings], 0
+        means, left = (
+            rows.pivot(index="setting", columns="measure", values="mean").loc[settings],
+            np.zeros(len(settings)),
+        )
         for measure, (label, colour) in _PARTS.items():
             panel.barh(range(len(settings)), means[measure], left=left, color=colour, label=label)
-            left += means[measure]
+            left = left + means[measure].to_numpy()
         panel.plot(
             means["error"], range(len(settings)), "k|", markersize=12, label="total, with the cross term"
         )
         panel.set_yticks(range(len(settings)), settings if panel is axes[0] else [""] * len(settings))
         title = f"{textwrap.shorten(kernel, 30)}, {rows['subjects'].iloc[0]:,} subjects"
         panel.set(title=title, xlabel="relative squared error", ylim=(len(settings) - 0.5, -0.5))
+        panel.set_xlim(0, 1.05 * np.nanmax([*left, *means["error"], 1e-300]))
         panel.ticklabel_format(axis="x", scilimits=(-2, 3), useMathText=True)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
     _title(figure, result, omitted)
@@ -116,11 +120,18 @@ def _draw_means(
         style: dict[str, Any] = {
             "color": colour,
             "marker": marker,
-            "markersize": 4,
+            "markersize": 7 - min(index, 2) * 1.75,
             "linestyle": dashes,
             "capsize": 2,
         }
-        panel.errorbar(line["place"], line["mean"], 2 * line["se"].fillna(0), label=setting, **style)
+        mean, reach = line["mean"], 2 * line["se"].fillna(0)
+        # On a logarithmic axis the bar is that of the logarithm, which cannot run off to 0.
+        bars = (
+            [mean * abs(np.expm1(sign * reach / mean)).fillna(0) for sign in (-1, 1)]
+            if logarithmic
+            else reach
+        )
+        panel.errorbar(line["place"], mean, bars, label=setting, **style)
     if across == "subjects":
         panel.set_xscale("log")
         panel.tick_params(axis="x", which="minor", bottom=False, labelbottom=False)

@@ -6,6 +6,10 @@ from workbench.recovery.neighbours import Floats, Regressions
 
 _SIGNIFICANT = 4.0
 _CAUTION = 1.3
+# What a link resting on outliers may count for: enough to continue a line, too little to stand alone.
+_OUTLIER_Z = 2.5
+_FEWEST_POINTS_TO_COMPARE = 20
+_CURVES_COMPARED = 200
 
 
 def diagonal_redundancy(fit: Regressions, order: int) -> float:
@@ -33,7 +37,7 @@ def variance_inflation(fit: Regressions, order: int) -> float:
             break
         serial += 2 * float(autocorrelations.mean()) ** 2
     # Both factors are underestimated when they are large, so their excess is stretched.
-    return (inflation * serial) ** _CAUTION
+    return (inflation * max(serial, _clustering(residuals))) ** _CAUTION
 
 
 def outlier_inflation(fourth_moments: Floats, curves: int, typical: float) -> Floats:
@@ -41,17 +45,31 @@ def outlier_inflation(fourth_moments: Floats, curves: int, typical: float) -> Fl
     return np.maximum(typical, fourth_moments - typical * 2 * np.sqrt(8 / curves))
 
 
-def link_inflation(fit: Regressions, band: Regressions, typical: float) -> Floats:
-    """The variance inflation of each link's z-score.
+def robust_z(fit: Regressions, band: Regressions, typical: float) -> Floats:
+    """Each link's z-score over its standard deviation.
 
-    It is read from the regressions on the `band` alone: a link hides the outlier that it was fitted to.
+    That is read from the regressions on the `band` alone: a link hides the outlier that it was fitted to.
     """
     curves = band.residuals.shape[1]
     moments = np.empty(len(fit.z))
     for part in np.array_split(np.arange(len(fit.z)), 1 + len(fit.z) * curves // 50_000):
         products = band.residuals[fit.first[part]] * band.residuals[fit.second[part]]
         moments[part] = curves * np.einsum("ij,ij->i", products, products) / (1 + 2 * products.sum(1) ** 2)
-    return outlier_inflation(moments, curves, typical)
+    cautious = np.abs(fit.z) / np.sqrt(outlier_inflation(moments, curves, typical))
+    return np.sign(fit.z) * np.maximum(cautious, np.minimum(np.abs(fit.z) / np.sqrt(typical), _OUTLIER_Z))
+
+
+def _clustering(residuals: Floats) -> float:
+    """The inflation from curves that repeat or closely resemble others, wherever in the table those are."""
+    size, curves = residuals.shape
+    if size < _FEWEST_POINTS_TO_COMPARE:
+        return 1.0
+    units = residuals / np.maximum(np.linalg.norm(residuals, axis=0), 1e-300)
+    chosen = np.arange(0, curves, 1 + curves // _CURVES_COMPARED)
+    likeness = np.abs(units[:, chosen].T @ units + 1 / (curves - 1))  # Centring makes them slightly opposed.
+    likeness[np.arange(len(chosen)), chosen] = 0
+    bar = min(_SIGNIFICANT * 2 * float(np.median(likeness)), 0.99)
+    return 1 + float(np.sum(likeness[likeness > bar].clip(max=1) ** 2)) / len(chosen)
 
 
 def _lags(fit: Regressions, most: int) -> range:

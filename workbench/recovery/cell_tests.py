@@ -53,7 +53,7 @@ def _diffuse_log_odds(sample: Sample, graph: PointGraph, cell_of: Indices, joine
             components[cell, : len(leading)], ranks[cell], freedom[cell] = leading, len(leading), spare
     freedom = np.minimum.outer(freedom, freedom)
     prior = _PRIOR_COUNT / max(cells, 20) ** 2
-    upper = np.triu_indices(cells, 1)
+    upper = np.nonzero(np.triu(~joined, 1))
     log_odds = np.full((cells, cells), -MAX_LOG_ODDS)
     for count in sorted({min(count, most) for count in _COMPONENTS}):
         rows = components[:, :count].reshape(cells * count, curves)

@@ -77,7 +77,7 @@ class CurveSource:
         if points.inflation > _NOTABLE_INFLATION and not smooth:
             curves = self.sample.freedom + 1
             notes += (
-                f"the curves differ in roughness or follow on from each other, so the {curves} of them were "
+                f"the curves differ in roughness or depend on each other, so the {curves} of them were "
                 f"counted as {curves / points.inflation:.0f}",
             )
         if smooth:

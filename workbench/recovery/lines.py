@@ -10,7 +10,7 @@ import numpy as np
 from workbench.recovery.neighbours import Floats, Indices
 
 # The mean z-score in each state; a line keeps its sign, which is its row here.
-SIGNED = np.array([[1.0, 2.0, 4.0], [-1.0, -2.0, -4.0]])
+SIGNED = np.array([[0.5, 1.0, 2.0, 4.0], [-0.5, -1.0, -2.0, -4.0]])
 POSITIVE = np.array([[2.0, 4.0]])
 _STRONGEST_Z = 6.0
 _CHANGE_OF_STRENGTH = 0.02
@@ -34,17 +34,17 @@ def link_log_odds(
     links that stand out at that chance raise it for the rest.
     """
     lags, diagonal = np.unique(second - first, return_inverse=True)
-    lone = np.log(prior) - np.log(_LONE_VARIANCE) / 2 + z**2 / 2 * (1 - 1 / _LONE_VARIANCE)
-    if strengths.min() > 0:
-        lone[z < 0] = np.log(prior)
+    bounded = np.clip(z, -_STRONGEST_Z, _STRONGEST_Z)
+    lone, bounded_lone = (
+        _lone_log_odds(x if strengths.min() < 0 else x.clip(0), prior) for x in (z, bounded)
+    )
 
     # Indexed by position, diagonal and state; state 0 is off.
     means = strengths.ravel()
     likelihood = np.zeros((size, len(lags), 1 + len(means)))
     likelihood[..., 0] = 1
-    bounded = np.clip(z, -_STRONGEST_Z, _STRONGEST_Z)[:, None]
-    likelihood[first, diagonal, 1:] = np.exp((means * bounded - means**2 / 2) / redundancy)
-    likelihood[first, diagonal, 0] = 1 + np.exp(np.minimum(lone, 30))
+    likelihood[first, diagonal, 1:] = np.exp((means * bounded[:, None] - means**2 / 2) / redundancy)
+    likelihood[first, diagonal, 0] = 1 + np.exp(bounded_lone)
 
     # Lines often stop within a few points of the side of the square, where a difference runs off the grid.
     position = np.arange(size)[:, None]
@@ -60,7 +60,12 @@ def link_log_odds(
     alone = ~(strong[first, diagonal] | strong[first + 2, diagonal]) & (second - first > max(order, 1))
     found_alone = np.count_nonzero(alone & (lone > 2))
     raised = lone + np.log1p(found_alone / (prior * size**2))
-    return np.logaddexp(in_line + np.logaddexp(0, lone), raised)
+    return np.logaddexp(in_line + np.logaddexp(0, bounded_lone), raised)
+
+
+def _lone_log_odds(z: Floats, prior: float) -> Floats:
+    """The log odds that a z-score has a wide normal distribution rather than the standard one."""
+    return np.log(prior) - np.log(_LONE_VARIANCE) / 2 + z**2 / 2 * (1 - 1 / _LONE_VARIANCE)
 
 
 def _smooth(likelihood: Floats, start: Floats, stop: Floats, drift: Floats) -> Floats:

@@ -34,7 +34,7 @@ def point_graph(sample: Sample, progress: Callable[[int, int], None] | None) -> 
     prior = _PRIOR_COUNT / max(size, 100) ** 2
 
     def weigh(fit: Regressions) -> Floats:
-        z = fit.z / np.sqrt(calibration.link_inflation(fit, band, inflation))
+        z = calibration.robust_z(fit, band, inflation)
         log_odds = link_log_odds(
             fit.first,
             fit.second,
