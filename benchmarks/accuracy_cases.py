@@ -41,7 +41,7 @@ def gibbs(s, t):
     return np.sqrt(2 * left * right / (left**2 + right**2)) * np.exp(-((s - t) ** 2) / (left**2 + right**2))
 
 
-# No model of the default method is any of these but the first three.
+# The default method has a model for the first three and for fourier3, and none for the rest.
 KERNELS = {
     "exponential": lambda s, t: np.exp(-abs(s - t) / 0.3),
     "fractional": lambda s, t: (s**0.6 + t**0.6 - abs(s - t) ** 0.6) / 2,
@@ -75,12 +75,20 @@ def recorded(samples: int = 5) -> Iterator[Case]:
         yield Case(folder.name, np.loadtxt(folder / "truth.csv", delimiter=","), frames)
 
 
-def further(designs: tuple[str, ...] = ("dense", "sparse"), samples: int = 5, seed: int = 0) -> Iterator[Case]:
+def further(
+    designs: tuple[str, ...] = ("dense", "sparse"), samples: int = 5, seed: int = 0
+) -> Iterator[Case]:
     for number, name in enumerate([*KERNELS, *CURVES]):
         for design in designs:
             seeds = [(seed, number, list(DESIGNS).index(design), index) for index in range(samples)]
             truth, frames = (_gaussian if name in KERNELS else _real)(name, DESIGNS[design], seeds)
             yield Case(f"{name}-{design}", truth, frames)
+
+
+def curves_of(name: str) -> np.ndarray:
+    """The whole curves of a wide file, thinned to about 50 times, which are taken to be evenly spaced."""
+    curves = pd.read_csv(SHARED / "data" / f"{name}_wide.csv").to_numpy()
+    return curves[:, :: max(1, curves.shape[1] // 50)]
 
 
 def _gaussian(name: str, design: dict, seeds: list) -> tuple[np.ndarray, list[pd.DataFrame]]:
@@ -92,8 +100,7 @@ def _gaussian(name: str, design: dict, seeds: list) -> tuple[np.ndarray, list[pd
 
 
 def _real(name: str, design: dict, seeds: list) -> tuple[np.ndarray, list[pd.DataFrame]]:
-    curves = pd.read_csv(SHARED / "data" / f"{name}_wide.csv").to_numpy()
-    curves = curves[:, :: max(1, curves.shape[1] // 50)]
+    curves = curves_of(name)
     truth, grid = np.cov(curves.T, bias=True), np.linspace(0, 1, curves.shape[1])
     options = design | {"noise": design.get("noise", 0) * np.sqrt(truth.diagonal().mean())}
     return truth, [cut_fragments(curves, grid, **options, seed=seed) for seed in seeds]

@@ -108,7 +108,7 @@ class Report:
                 if entry["supported"]
                 else f"completed; completions run from {low:.3g} to {high:.3g}"
             )
-            lines.append("K({:g}, {:g}) = {:.3g}: {}".format(*entry["times"], entry["covariance"], status))
+            lines.append("K({:g}, {:g})".format(*entry["times"]) + f" = {entry['covariance']:.3g}: {status}")
         if self.fit.method == "spectral":
             lines.append(f"relative distance from positive semidefinite: {summary['indefiniteness']:.2g}")
         if check := summary.get("cross_check"):

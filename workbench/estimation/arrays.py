@@ -24,7 +24,7 @@ def floats(values: Any, name: str) -> Floats:
         if np.iscomplexobj(values):
             raise TypeError("they are complex")
         if np.ma.isMaskedArray(values):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         array = np.asarray(values, dtype=float)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must be an array of real numbers: {error}") from error

@@ -80,7 +80,11 @@ def _batches(subject: Indices, node: Indices, counts: Indices, dummy: int) -> li
             example, inside = visits[first[start:stop]], order[edges[start] : edges[stop]]
             share = np.where(example >= 0, 1 / counts[example].clip(1), 0)
             batch = Batch(
-                node[example], share, weight[start:stop] * 1.0, pattern[inside] - start, visits[inside]
+                node[example],
+                share,
+                weight[start:stop].astype(float),
+                pattern[inside] - start,
+                visits[inside],
             )
             batches.append(batch)
     return batches

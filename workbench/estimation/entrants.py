@@ -51,8 +51,8 @@ _LIKE_RATES = {shapes.EXPONENTIAL: -0.7, shapes.POWERED: -0.7, shapes.GAUSSIAN: 
 def log_prior(model: Model) -> float:
     """Finite-rank terms stray furthest off Ω when they are wrong, and there are many of them."""
     if model.rank:
-        return -1.5 if model.shapes else -1.0
-    return 1.0 if shapes.PERIODIC in model.shapes else 0.0
+        return -1.5 - model.rank if model.shapes else -1.0 - 0.3 * model.rank
+    return 1.5 if shapes.PERIODIC in model.shapes else 0.0
 
 
 def plain(first: Candidate) -> list[Entrant]:

@@ -49,8 +49,8 @@ def estimate(
     >>> frame = simulate(np.minimum, 300)
     >>> estimate(frame).covariance([0.3, 0.9]).round(1).tolist()
     [[0.3, 0.3], [0.3, 0.9]]
-    >>> estimate(frame, method="spectral", cover="0:0.4, 0.3:0.7, 0.6:1", ranks=2).choices["ranks"]
-    [2, 2]
+    >>> estimate(frame, method="spectral", cover="0:0.4, 0.25:0.6, 0.45:0.8, 0.6:1", ranks=2).choices["ranks"]
+    [2, 2, 2]
     """
     options = {
         "cover": cover,
@@ -72,12 +72,14 @@ def estimate(
             None if data is None else from_table(long_table(data, id, time, value, layout), id, time, value)
         )
         return _with_data(fit_spectral(seen, partial=partial, times=times, **options), seen, None)
-    refit = functools.partial(fit_spectral, **options) if method == "spectral" else fit_likelihood
+    refit: Callable[..., Fit] = fit_likelihood
+    if method == "spectral":
+        refit = functools.partial(fit_spectral, **options)
 
     def fit(table: pd.DataFrame, report: Callable[[int, int], None] | None) -> Fit:
         fragments = from_table(table, id, time, value)
         check_estimable(fragments)
-        found = refit(fragments) if method == "spectral" else fit_likelihood(fragments, report)
+        found = fit_likelihood(fragments, report) if method == "likelihood" else refit(fragments)
         if report:
             report(100, 100)
         return _with_data(found, fragments, refit)

@@ -72,7 +72,7 @@ class Fit:
         moments = self._times(times, MAX_TIMES)
         node, steps = nearest(self.grid, moments), np.diff(self.grid)
         inside = (moments >= self.grid[0] - steps[0] / 2) & (moments <= self.grid[-1] + steps[-1] / 2)
-        inside &= abs(moments - self.grid[node]) <= max(np.median(steps), np.ptp(self.grid) / 30)
+        inside &= abs(moments - self.grid[node]) <= max(0.6 * np.median(steps), np.ptp(self.grid) / 30)
         return self.counts[np.ix_(node, node)] * np.outer(inside, inside)
 
     def supported(self, times: ArrayLike | None = None) -> Mask:

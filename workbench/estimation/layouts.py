@@ -15,7 +15,7 @@ def long_table(data: Any, id: Hashable, time: Hashable, value: Hashable, times: 
     """A long table as it is; any other layout as a long table with these column names."""
     if len({id, time, value}) < 3:
         raise InputError("id, time and value must name three different columns")
-    if isinstance(data, Mapping) and all(np.ndim(data.get(name)) == 1 for name in (id, time, value)):
+    if isinstance(data, Mapping) and all(np.ndim(data.get(name, 0)) == 1 for name in (id, time, value)):
         if len({len(column) for column in data.values()}) > 1:
             raise InputError("the columns differ in length")
         return pd.DataFrame(data)
@@ -64,6 +64,7 @@ def _ragged(subjects: list[Any], times: Any) -> tuple[Any, Floats, Floats]:
     if not all(np.iterable(subject) for subject in subjects):
         raise InputError("each subject must be a pair (times, values) or a row of values")
     if times is not None and np.iterable(times) and any(map(np.iterable, times)):
+        times = list(times)
         if len(times) != len(subjects):
             raise InputError(f"there are {len(subjects)} lists of values, but {len(times)} lists of times")
         subjects = list(zip(times, subjects, strict=True))

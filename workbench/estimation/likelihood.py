@@ -29,7 +29,7 @@ def fit_likelihood(fragments: Fragments, progress: Callable[[int, int], None] | 
     grid = _grid_for(data)
     node = nearest(grid, data.times)
     binned = bool(abs(grid[node] - data.times).max() > 1e-8)
-    fixed = _fixed_values(data.values, node, len(grid))
+    fixed = _fixed_values(fragments.values, nearest(grid, (fragments.times - origin) / length), len(grid))
     varies = np.isnan(fixed)
     matrix, doubt, noise = np.zeros((len(grid),) * 2), np.zeros((len(grid),) * 2), 0.0
     with one_blas_thread():
@@ -37,6 +37,7 @@ def fit_likelihood(fragments: Fragments, progress: Callable[[int, int], None] | 
         if state.scale > 1e-6 and varies[node].any():
             state.average_models(part_of(tick, 0, 0.4))
             state.set_free(part_of(tick, 0.4, 0.55))
+            state.hedge()
             free = np.outer(varies, varies)
             matrix, doubt = state.scale**2 * state.covariance * free, state.curve.covariance * free
             rest = data.where(varies[node])
@@ -49,7 +50,7 @@ def fit_likelihood(fragments: Fragments, progress: Callable[[int, int], None] | 
         method="likelihood",
         domain=(fragments.listed[0], fragments.listed[1]),
         grid=_in_own_units(grid, origin, length, fragments.times),
-        mean_values=level + unit * np.where(varies, state.curve.values, fixed),
+        mean_values=np.where(varies, level + unit * state.curve.values, fixed),
         mean_covariance=unit**2 * doubt,
         matrix=unit**2 * matrix,
         counts=pair_counts(data, grid, NEAR if binned else 0),

@@ -99,17 +99,17 @@ class Model:
         return float(spheres.sum() + np.log(radii / (2 * np.pi)).sum() / 2)
 
     def unshrinking(self, parameters: Floats, deviations: Floats) -> Floats:
-        """The force that cancels the prior's pull on the size of the φ.
+        """The force that cancels half of the prior's pull on the size of the φ.
 
         At the mode that pull shrinks each variance by a share of about (coefficients / subjects). The mean of
-        the posterior does not share this bias, since larger φ have more room around them.
+        the posterior does not share this bias, and the least squared error lies between the two.
         """
         force = np.zeros(len(parameters))
         if factors := self.blocks.get("factors"):
             coefficients = parameters[factors.where].reshape(self.rank, DEGREES)
             whitened = coefficients / deviations[factors.where].reshape(self.rank, DEGREES)
             gram = coefficients @ coefficients.T + 0.01 * np.eye(self.rank)
-            force[factors.where] = (whitened @ whitened.T @ np.linalg.solve(gram, coefficients)).ravel()
+            force[factors.where] = (whitened @ whitened.T @ np.linalg.solve(gram, coefficients)).ravel() / 2
         return force
 
     def _evaluate(self, parameters: Floats, features: Features, jacobian: Floats | None) -> Floats:

@@ -89,7 +89,7 @@ def refine(patterns: Patterns, prior: Floats, noise: float, tick: Callable[[floa
         slope = unknowns - sizes * halves * (by_change + by_change.T)[later, earlier]
         by_deviation = -2 * deviation * noise_unit * by_noise / temperature
         value = unknowns @ unknowns / 2 - (found.log_likelihood - at.log_likelihood) / temperature
-        return value, np.r_[unmix @ slope[:head], slope[head:] / stiffness, by_deviation]
+        return float(value), np.r_[unmix @ slope[:head], slope[head:] / stiffness, by_deviation]
 
     settings = {"maxfun": evaluations, "ftol": 1e-9, "gtol": 0.01}
     best = minimize(loss, np.zeros(len(score) + 1), jac=True, method="L-BFGS-B", options=settings)

@@ -75,7 +75,7 @@ class Candidate:
         """Carry on from the same parameters and priors, after the patterns were given other data."""
         self.evidence, self.gain, self.steps, self.settled = -np.inf, np.inf, min(self.steps, 1), False
         self._damping = 0.0
-        self.evaluation = self._evaluate(self.parameters)
+        self.evaluation: Evaluation = self._evaluate(self.parameters)
 
     def posterior_mean(self) -> Floats:
         """The parameters averaged over the priors that σ and w might have had."""

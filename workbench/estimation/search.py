@@ -21,6 +21,7 @@ class Average:
     covariance: Floats
     noise: float
     weights: dict[str, float]
+    patched: float  # the weight of models in which finite-rank terms mend a shape
 
 
 def first_model(patterns: Patterns) -> Candidate:
@@ -68,12 +69,14 @@ def average(field: list[Candidate], grid: Floats, dispersion: float) -> Average:
     odds = (1 + (evidence.max() - evidence) / (_TAIL * dispersion)) ** -_TAIL
     kept = np.flatnonzero(odds > 0.005)
     everywhere, covariance, noise, weights = Features.everywhere(grid), np.zeros((len(grid),) * 2), 0.0, {}
+    patched = 0.0
     for index, weight in zip(kept, odds[kept] / odds[kept].sum(), strict=True):
         candidate = field[index]
         covariance += weight * candidate.model.matrix(candidate.posterior_mean(), everywhere)
         noise += weight * candidate.noise
         weights[candidate.model.name] = float(weight)
-    return Average(covariance, noise, weights)
+        patched += weight * bool(candidate.model.rank and candidate.model.shapes)
+    return Average(covariance, noise, weights, patched)
 
 
 def _race(newcomers: list[Candidate], finished: list[Candidate]) -> None:

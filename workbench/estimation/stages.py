@@ -14,6 +14,8 @@ from workbench.estimation.grids import choose_grid, resample
 from workbench.estimation.mean_curve import MeanSmoother
 from workbench.estimation.patterns import Patterns
 from workbench.estimation.refinement import refine
+from workbench.estimation.support import pair_counts
+from workbench.estimation.surface import Surface
 
 # Shares of the variance added to the diagonals of data and model alike.
 SEARCH_JITTERS = (0.03, 0.003)
@@ -21,6 +23,7 @@ FREE_JITTERS = (0.2, 0.01)
 SEARCH_NODES = 48
 _SEARCH_ENTRIES = 400_000  # of the patterns that the models are raced on
 _FEWEST_IN_SEARCH = 400
+_MOST_CANONICAL = 0.7
 _GROSS_MISFIT = 1000  # log evidence against the current estimate
 
 
@@ -35,6 +38,7 @@ class Stages:
         self.patterns = Patterns(self.pieces, grid)
         self.covariance, self.noise = np.zeros((len(grid), len(grid))), 0.0  # in units of scale²
         self.choices: dict[str, Any] = {}
+        self._distrust = 0.0  # of the models off Ω, from 0 to 1
 
     def average_models(self, tick: Callable[[float], None]) -> None:
         """Race the models on blurred data, which forgives their faults, then on sharp; average both."""
@@ -52,6 +56,7 @@ class Stages:
         self._adopt(
             (blurred.covariance + sharp.covariance) / 2, (blurred.noise + sharp.noise) / 2, FREE_JITTERS[-1]
         )
+        self._distrust = (blurred.patched + sharp.patched) / 2
         weights = (Counter(blurred.weights) + Counter(sharp.weights)).most_common()
         self.choices |= {
             "models": {name: round(weight / 2, 3) for name, weight in weights},
@@ -74,16 +79,37 @@ class Stages:
                 freedom = max(freedom, refined.freedom)
                 if refined.evidence < _GROSS_MISFIT:
                     break
+        self._distrust = max(self._distrust, freedom / (freedom + 200))
         if freedom:
             self._adopt(self.covariance, self.noise, FREE_JITTERS[-1])
         self.choices |= {"free_entries": round(freedom, 1), "free_jitters": list(FREE_JITTERS)}
         if self.pieces is not self.data:
             self.choices["independent_pieces"] = len(self.pieces.ids)
 
+    def hedge(self) -> None:
+        """Off Ω, lean towards the canonical completion as far as the models needed mending on Ω.
+
+        Whatever mended them was chosen for its fit near the diagonal, and says little about the rest.
+        """
+        weight = _MOST_CANONICAL * self._distrust if self._distrust > 0.05 else 0.0
+        self.choices["canonical_weight"] = round(float(weight), 2)
+        if not weight:
+            return
+        from workbench.matrices import completion_report
+
+        known = (pair_counts(self.data, self.grid, 1) > 0) | (abs(self.grid[:, None] - self.grid) < 0.15)
+        variances = self.covariance.diagonal()
+        # Blurred, since the exact completion would magnify the finest detail, which is the least certain.
+        share = FREE_JITTERS[-1] * min(1, np.sqrt(300 / len(self.data.ids)))
+        blur = np.diag(share * (variances + 1e-3 * variances.mean()))
+        canonical = completion_report(np.where(known, self.covariance + blur, np.nan)).matrix - blur
+        valid = Surface(self.grid, self.covariance + weight * (canonical - self.covariance)).positive_part()
+        self.covariance = (valid.matrix + valid.matrix.T) / 2
+
     def _for_search(self) -> tuple[Fragments, Patterns]:
         """The data on a coarse grid and, if their patterns are many, a spread of the subjects."""
         if self.patterns.entries <= _SEARCH_ENTRIES / 4 and len(self.grid) <= 1.5 * SEARCH_NODES:
-            return self.data, self.patterns
+            return self.pieces, self.patterns
         coarse = choose_grid(self.data.times, SEARCH_NODES, SEARCH_NODES)
         entries = count_entries(self.data, coarse)
         few = self.data.thinned(max(_FEWEST_IN_SEARCH, len(self.data.ids) * _SEARCH_ENTRIES // entries))

@@ -82,11 +82,11 @@ def load_fit(path: str | os.PathLike[str]) -> Fit:
         place = ".".join(map(str, problem["loc"])) or "the file"
         raise InputError(f"{path} is not a saved fit: {place}: {problem['msg']}") from error
     size = len(stored.grid)
-    tables = (stored.mean_covariance, stored.matrix, stored.counts)
+    tables: tuple[list[Any], ...] = (stored.mean_covariance, stored.matrix, stored.counts)
     lengths = {len(stored.mean_values), *map(len, tables), *(len(row) for table in tables for row in table)}
     if lengths != {size} or (np.diff(stored.grid) <= 0).any():
         raise InputError(
             f"{path} is not a saved fit: its tables do not match an increasing grid of {size} times"
         )
-    fields = {name: getattr(stored, name) for name in _PLAIN}
-    return Fit(**fields | {name: np.array(getattr(stored, name)) for name in _ARRAYS})
+    fields: dict[str, Any] = {name: np.array(getattr(stored, name)) for name in _ARRAYS}
+    return Fit(**fields, **{name: getattr(stored, name) for name in _PLAIN})

@@ -1,0 +1,135 @@
+import json
+
+import numpy as np
+import pytest
+
+import workbench as wb
+from workbench.estimation import cut_fragments, load_fit, simulate
+from workbench.estimation.surface import Surface
+
+GRID = np.linspace(0, 1, 21)
+
+
+def kernel(s, t):
+    return np.exp(-2 * abs(s - t))
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return wb.estimate(simulate(kernel, 300, grid=GRID, noise=0.2, mean=np.sin))
+
+
+def test_a_prediction_is_the_conditional_mean_and_variance(fit):
+    times, values, at = np.array([0.31, 0.12, 0.33]), np.array([1.0, -0.5, 0.7]), np.array([0, 0.32, 0.9])
+    joint = fit.covariance(np.r_[times, at])
+    weights = np.linalg.solve(joint[:3, :3] + fit.noise_variance * np.eye(3), joint[:3, 3:])
+    variance = (joint[3:, 3:] - joint[3:, :3] @ weights).diagonal()
+    found = fit.predict([*times, 0.5], [*values, np.nan], at)
+    assert np.allclose(found.mean, fit.mean(at) + (values - fit.mean(times)) @ weights)
+    # The excess is the error of the estimated mean.
+    assert (variance < found.sd**2).all() and (found.sd**2 < variance + 0.02).all()
+
+
+def test_all_curves_at_once_are_the_single_predictions(fit):
+    curves = fit.curves(GRID)
+    assert np.allclose(curves.mean[17], fit.predict(*fit.fragments.of(17), GRID).mean)
+    assert np.allclose(curves.sd[17], fit.predict(*fit.fragments.of(17), GRID).sd)
+    assert np.allclose(fit.predict([], [], GRID).mean, fit.mean(GRID))
+
+
+def test_thousands_of_visits_are_followed_closely(fit):
+    times = np.linspace(0, 0.5, 5000)
+    assert (
+        abs(fit.predict(times, np.cos(4 * times), times[::500]).mean - np.cos(4 * times[::500])).max() < 0.05
+    )
+
+
+@pytest.mark.parametrize("design", [{}, {"points": (3, 6), "noise": 0.2}], ids=["dense", "sparse"])
+def test_bands_cover_about_95_percent(design):
+    whole = simulate(lambda s, t: np.maximum(0, 1 - abs(s - t)) + s * t, 900, grid=GRID, window=1)
+    curves = whole["value"].to_numpy().reshape(900, -1)
+    fragments, covered = cut_fragments(curves, GRID, **design), []
+    fitted = wb.estimate(fragments[fragments["id"] <= 300])
+    for id, rows in fragments[fragments["id"] > 300].groupby("id"):
+        low, high = fitted.predict(rows["time"], rows["value"], GRID).band()
+        covered.extend(((low <= curves[id - 1]) & (curves[id - 1] <= high))[~np.isin(GRID, rows["time"])])
+    assert 0.92 < np.mean(covered) < 0.975
+
+
+def test_support_counts_the_subjects_seen_at_both_times(fit):
+    seen = np.zeros((300, 21), dtype=int)
+    seen[fit.fragments.subject, np.searchsorted(GRID, fit.fragments.times)] = 1
+    assert np.array_equal(fit.pair_counts(GRID), seen.T @ seen)
+
+
+def test_irregular_pairs_beyond_the_follow_up_are_not_supported():
+    supported = wb.estimate(simulate(kernel, 200, grid=None, points=4, window=0.3)).supported(GRID[1:-1])
+    lag = abs(np.subtract.outer(range(19), range(19)))
+    assert supported[lag <= 3].all() and not supported[lag >= 7].any()
+
+
+def test_the_range_of_an_entry_is_that_of_two_conditional_variances():
+    fitted = wb.estimate(simulate(kernel, design=[GRID[:13], GRID[8:]] * 60))
+    matrix, overlap = fitted.covariance(GRID), slice(8, 13)
+    explained = matrix[:, overlap] @ np.linalg.solve(matrix[overlap, overlap], matrix[overlap])
+    radius = np.sqrt((matrix - explained)[2, 2] * (matrix - explained)[18, 18])
+    assert fitted.entry_range(0.9, 0.1) == pytest.approx(
+        explained[2, 18] + np.array([-radius, radius]), abs=1e-5
+    )
+    assert fitted.entry_range(0.1, 0.2) == pytest.approx((matrix[2, 4],) * 2)
+
+
+def test_components_are_orthonormal_and_rebuild_the_covariance(fit):
+    found = fit.components(len(fit.grid))
+    products = np.trapezoid(found.functions[:, None] * found.functions, fit.grid)
+    assert np.allclose(products, np.eye(len(products)))
+    assert np.allclose(found.functions.T * found.variances @ found.functions, fit.covariance())
+    assert 0.5 * found.variances[0] < fit.scores(1).var() < 1.1 * found.variances[0]
+
+
+def test_the_bootstrap_finds_the_sampling_error_of_a_variance():
+    fitted = wb.estimate(simulate(kernel, 200, grid=3, window=1), method="spectral")
+    spread = fitted.bootstrap(200, at=[0.5], seed=1)
+    assert spread.covariance.sd.item() == pytest.approx(np.sqrt(2 / 200), rel=0.3)
+    assert spread.mean.sd.item() == pytest.approx(np.sqrt(1 / 200), rel=0.3)
+    assert np.array_equal(fitted.bootstrap(3, seed=5).mean.sd, fitted.bootstrap(3, seed=5).mean.sd)
+
+
+def test_between_nodes_brownian_motion_is_exact():
+    grid, times = GRID**2, np.random.default_rng(0).random(50)
+    surface = Surface(grid, np.minimum.outer(grid, grid), bridged=True)
+    assert np.allclose(surface.on(times), np.minimum.outer(times, times))
+    assert np.allclose(surface.between(times[:, None], times), np.minimum.outer(times, times))
+
+
+def test_times_far_outside_the_data_are_refused(fit):
+    with pytest.raises(wb.InputError, match="the time 12 is far outside"):
+        fit.covariance([0.5, 12])
+
+
+def test_a_saved_fit_answers_as_before(fit, tmp_path):
+    fit.save(tmp_path / "fit.json")
+    loaded, times = load_fit(tmp_path / "fit.json"), [0.03, 0.77]
+    assert np.array_equal(loaded.covariance(times), fit.covariance(times)) and loaded.choices == fit.choices
+    assert np.array_equal(loaded.predict(times, [1, 2]).sd, fit.predict(times, [1, 2]).sd)
+    assert loaded.entry_range(0, 1) == fit.entry_range(0, 1)
+    with pytest.raises(wb.InputError, match="does not hold the measurements"):
+        loaded.bootstrap()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"version": 2, "grid": "anything"}, "version 2"),
+        ({"format": "other"}, "format"),
+        ({"matrix": [[1.0]]}, "do not match"),
+        ({"noise_variance": -1}, "noise_variance"),
+        ({"method": "spectral"}, "smoothing"),
+    ],
+)
+def test_damaged_and_newer_files_are_refused(fit, tmp_path, change, message):
+    path = tmp_path / "fit.json"
+    fit.save(path)
+    path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")) | change))
+    with pytest.raises(wb.InputError, match=message):
+        load_fit(path)
