@@ -1,4 +1,4 @@
-"""Making, storing and checking fixtures. No other tool does this, so baselines are stated where one exists."""
+"""Making, storing and checking fixtures. No other tool does this, so few rows have a baseline."""
 
 import json
 import shlex
