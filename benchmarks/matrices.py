@@ -1,4 +1,4 @@
-"""The completion of partial matrices, beside plain loops, chompack and networkx. Input checks are included."""
+"""The completion of partial matrices, beside plain loops, chompack and networkx. Input checks count."""
 
 import functools
 import math

@@ -17,7 +17,8 @@ from workbench import domains, matrices
 _PLAIN_SCRIPT = """
 import sys, pandas, scipy.linalg
 K = pandas.read_csv(sys.argv[1], header=None).to_numpy(copy=True)
-for low, end, high in ((k * len(K) // 10, (k + 3) * len(K) // 10, (k + 4) * len(K) // 10) for k in range(1, 7)):
+for k in range(1, 7):
+    low, end, high = ((k + step) * len(K) // 10 for step in (0, 3, 4))
     weights = scipy.linalg.cho_solve(scipy.linalg.cho_factor(K[low:end, low:end]), K[low:end, end:high])
     K[:low, end:high] = K[:low, low:end] @ weights
     K[end:high, :low] = K[:low, end:high].T

@@ -70,7 +70,7 @@ def cycle_mask(size):
 
 @st.composite
 def covariances(draw, definite=False, largest=7):
-    """An exact covariance of any rank, with constants and duplicates among its variables, and a chordal mask."""
+    """An exact covariance of any rank, with constants and duplicates, and a chordal mask."""
     random, size = np.random.default_rng(draw(st.integers(0, 10**6))), draw(st.integers(3, largest))
     factor = random.integers(-2, 3, (size, random.integers(1, size + 2)))
     if random.random() < 0.3:
@@ -94,7 +94,7 @@ def projected(matrix, given):
 
 
 def canonical(matrix, mask):
-    """Fill one entry at a time, each from the common neighbours of its two rows, keeping the graph chordal."""
+    """Fill one entry at a time, from the common neighbours of its rows, once those separate them."""
     result, graph = sympy.Matrix(np.where(mask, matrix, 0)), graph_of(mask)
     while missing := [pair for pair in combinations(graph, 2) if not graph.has_edge(*pair)]:
         for u, v in missing:

@@ -60,8 +60,8 @@ class Floating(Arithmetic):
     def second_opinion(self) -> "Floating":
         """An arithmetic that rounds the entries otherwise and refuses nothing.
 
-        If this one dropped directions, that one drops somewhat larger ones too: where sizes decay with no gap,
-        the last direction kept tells what the first one dropped may be worth.
+        If this one dropped directions, that one drops somewhat larger ones too: where sizes decay with no
+        gap, the last direction kept tells what the first one dropped may be worth.
         """
         second = Floating(self.tolerance)
         second._noise = np.random.default_rng(0)

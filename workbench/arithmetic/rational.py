@@ -9,8 +9,6 @@ from numpy.typing import NDArray
 from workbench.arithmetic.elimination import Rigorous
 from workbench.arithmetic.protocol import Indices, Matrix, each
 
-_as_fraction = np.frompyfunc(fmpq, 1, 1)
-
 
 def to_flint(kind: Any, numbers: Matrix) -> Any:
     return kind(*numbers.shape, numbers.ravel().tolist())
@@ -29,7 +27,7 @@ class Rational(Rigorous):
     """
 
     def numbers(self, entries: Matrix) -> Matrix:
-        return entries if set(map(type, entries.flat)) <= {fmpq} else _as_fraction(entries)
+        return entries if set(map(type, entries.flat)) <= {fmpq} else each(fmpq, entries)
 
     def export(self, numbers: Matrix) -> Matrix:
         import sympy

@@ -109,7 +109,7 @@ def _summary(
 
 
 def _plain(values: Any, digits: int | None = None) -> Any:
-    """Floats and row numbers as JSON numbers; exact and many-digit values as the text that a file would hold."""
+    """Floats and row numbers as JSON numbers; exact and many-digit values as the text of a file."""
     import numpy as np
 
     from workbench.files import matrix_text

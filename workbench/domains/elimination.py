@@ -16,8 +16,9 @@ Neighbours = Callable[[int], Indices]
 class CliqueSequence:
     """The maximal cliques of a chordal graph, each joined to the earlier ones along one separator.
 
-    Vertices are numbered by their position in `order`. Clique k consists of `separators[k]`, which lies within
-    clique `parents[k]` (-1 if it is empty), and of the new positions from `bounds[k]` up to `bounds[k + 1]`.
+    Vertices are numbered by their position in `order`. Clique k consists of `separators[k]`, which lies
+    within clique `parents[k]` (-1 if it is empty), and of the new positions from `bounds[k]` up to
+    `bounds[k + 1]`.
     """
 
     order: Indices
@@ -137,7 +138,7 @@ def _chordless_cycle(vertex: int, visited: Mask, neighbours: Neighbours) -> list
         inside[list(reach(int(far.argmax()), far, neighbours))] = True
         far &= ~inside
         border = np.zeros_like(far)
-        for member in np.flatnonzero(inside):
+        for member in np.flatnonzero(inside).tolist():
             border[neighbours(member)] = True
         border &= near
         for start in np.flatnonzero(border).tolist():

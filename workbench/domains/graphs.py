@@ -122,7 +122,7 @@ def is_finite_pattern(source: Any) -> bool:
 
 
 def adjacency(graph: Any) -> tuple[Mask, list[Any]]:
-    """A new symmetric mask with a true diagonal, and the vertex of each row. One triangle of a mask is enough."""
+    """A new symmetric mask with a true diagonal, and the vertex of each row. One triangle is enough."""
     if hasattr(graph, "is_directed"):
         if graph.is_directed() or not 0 < len(graph) <= MAX_VERTICES:
             raise InputError(f"the graph must be undirected, with from 1 to {MAX_VERTICES} vertices")

@@ -27,9 +27,9 @@ Rule = Literal["touch", "inside"]
 def pattern(domain: Any, grid: Any = None, *, partition: Any = None, rule: Rule = "touch") -> Mask:
     """The boolean mask of a domain, with a true diagonal.
 
-    `grid` lists increasing points, and `partition` the edges of cells; a number means that many, evenly spaced.
-    Two closed cells are joined if their product touches Ω or, under `rule="inside"`, lies wholly in it. A mask
-    needs neither; its partition is by row numbers.
+    `grid` lists increasing points, and `partition` the edges of cells; a number means that many, evenly
+    spaced. Two closed cells are joined if their product touches Ω or, under `rule="inside"`, lies wholly in
+    it. A mask needs neither; its partition is by row numbers.
 
     >>> pattern("0:1/2, 1/2:1", partition=4, rule="inside").astype(int)
     array([[1, 1, 0, 0],
@@ -198,7 +198,7 @@ def _points(region: Domain | None, grid: Any) -> list[sympy.Expr]:
 
 
 def _meant(point: float, reach: float) -> sympy.Expr:
-    """A simple fraction within rounding of the float, so that `linspace` gives 3/10 and not 0.30000000000000004."""
+    """A simple fraction within rounding of the float, so that 0.30000000000000004 means 3/10."""
     written = exact(point)
     simple = Fraction(point).limit_denominator(_SIMPLE_DENOMINATOR)
     near = abs(float(simple) - point) <= 4 * np.spacing(reach)

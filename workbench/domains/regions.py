@@ -1,4 +1,4 @@
-"""The kinds of region on which a covariance may be known. Each is symmetric and is decided exactly at points."""
+"""The kinds of symmetric region on which a covariance may be known, decided exactly at points."""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
@@ -101,8 +101,8 @@ class Inequality(Domain):
             mask[i, j] = self._holds(points[i], points[j])
         for i, j in np.argwhere(mask & ~mask.T)[:1]:
             raise InputError(
-                f"the region is not symmetric: it holds at s = {points[i]}, t = {points[j]} but not with the two "
-                "exchanged; write abs(s - t) for a lag"
+                f"the region is not symmetric: it holds at s = {points[i]}, t = {points[j]} "
+                "but not with the two exchanged; write abs(s - t) for a lag"
             )
         return mask
 
@@ -159,14 +159,14 @@ def band(width: Any, interval: Any = (0, 1)) -> Domain:
 
 
 def rectangles(sides: Any, interval: Any = None) -> Domain:
-    """A union of closed rectangles and their mirror images. Each is a pair of intervals, one for s and one for t.
+    """A union of closed rectangles and their mirror images. Each is a pair of intervals, for s and t.
 
     >>> print(rectangles([("0:1/2", "0:1/2"), ((0, 0.25), (0.75, 1))]).interval)
     [0, 1]
     """
     pairs = list(sides) if np.iterable(sides) and not isinstance(sides, str) else []
     if not 0 < len(pairs) <= MAX_INTERVALS or any(
-        isinstance(x, str) or not np.iterable(x) or len(x) != 2 for x in pairs
+        isinstance(x, str) or not hasattr(x, "__len__") or len(x) != 2 for x in pairs
     ):
         raise InputError(
             f"give from 1 to {MAX_INTERVALS} rectangles, each a pair of intervals: ('0:1/4', '3/4:1')"

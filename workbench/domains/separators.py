@@ -121,7 +121,7 @@ def minimal_separators(graph: Any, u: Any = None, v: Any = None) -> list[frozens
 
 
 def _all_separators(mask: Mask) -> list[frozenset[int]]:
-    """Borders of the components left by a vertex's neighbourhood, or by that and a separator containing it."""
+    """Borders of the components left by a vertex's neighbourhood, alone or with a separator it is in."""
     seen: dict[frozenset[int], None] = {}
     waiting = list(mask)
     while waiting:

@@ -104,7 +104,7 @@ def times(links: list[Link], vectors: Matrix) -> Matrix:
 
 
 def _difference(one: list[Link], other: list[Link], variances: Matrix) -> float:
-    """The largest difference between two completions' correlations, in the rows that probes show to be worst."""
+    """The largest difference between two completions' correlations, in the rows that probes single out."""
     scale = deviations(variances)[:, None]
 
     def applied(vectors: Matrix) -> Matrix:

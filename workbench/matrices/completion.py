@@ -19,9 +19,9 @@ _NEGLIGIBLE_EIGENVALUE = 1e-10
 class Completion:
     """A completed matrix, and what there is to know about it.
 
-    `method` is "canonical" or "maximum determinant", and `arithmetic` is "exact", "digits" or "float". `error`
-    estimates the largest error of a floating-point entry, in units of correlation. `notes` say where the result
-    falls short, and `assumptions` what was taken to hold of any symbols.
+    `method` is "canonical" or "maximum determinant", and `arithmetic` is "exact", "digits" or "float".
+    `error` estimates the largest error of a floating-point entry, in units of correlation. `notes` say
+    where the result falls short, and `assumptions` what was taken to hold of any symbols.
 
     >>> completion_report([[1, 1, None], [1, 1, 1], [None, 1, 2]]).rank
     2
@@ -51,8 +51,9 @@ def complete_matrix(
     choice. `digits` gives mpmath numbers with that many significant digits guaranteed. `tolerance` is the
     conditional variance, relative to the unit-diagonal matrix, that floating point takes for zero.
 
-    On a pattern that is not chordal the result is the completion of greatest determinant, in floating point or
-    to `digits`. An `AccuracyWarning` says when accuracy was lost; an `InputError`, why there is no completion.
+    On a pattern that is not chordal the result is the completion of greatest determinant, in floating point
+    or to `digits`. An `AccuracyWarning` says when accuracy was lost; an `InputError`, why there is no
+    completion.
 
     >>> complete_matrix([[1, "1/2", None], [None, 1, "1/3"], [None, None, 1]])
     array([[1, 1/2, 1/6],

@@ -62,7 +62,13 @@ def rank(matrix: Any, **options: Any) -> int:
     1
     """
     whole = read_whole(matrix, **options)
-    return evaluate(whole.mode, lambda each: (each.zeros(0), covariance_rank(each, whole))).facts
+
+    def compute(arithmetic: Arithmetic) -> tuple[Matrix, int]:
+        # As a number too, so that floating point warns if rounding can change it.
+        found = covariance_rank(arithmetic, whole)
+        return arithmetic.numbers(np.array([found], dtype=object)), found
+
+    return evaluate(whole.mode, compute).facts
 
 
 def covariance_rank(arithmetic: Arithmetic, whole: Partial) -> int:

@@ -32,7 +32,7 @@ class Join(NamedTuple):
 
 
 def joins(partial: Any) -> list[Join]:
-    """The joins of a chordal pattern, in the order in which contractions are listed; left to right if serrated.
+    """The joins of a chordal pattern, in the order of their contractions: left to right if serrated.
 
     >>> len(joins(np.where(np.eye(4), 1, np.nan)))
     3
@@ -161,6 +161,6 @@ def _steps(
 
 
 def _isometry(factor: Matrix) -> Matrix:
-    """Q with orthonormal columns such that `factor` · Qᵀ is the symmetric square root of `factor` · `factor`ᵀ."""
+    """Q with orthonormal columns such that `factor` · Qᵀ is the symmetric root of `factor` · `factor`ᵀ."""
     u, _, v = np.linalg.svd(factor, full_matrices=False)
     return u @ v

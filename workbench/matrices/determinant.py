@@ -1,8 +1,8 @@
 """The completion of greatest determinant on any pattern, in floating point.
 
 With a large enough shift added to the diagonal, zeros complete the matrix. The maximiser is followed by
-Newton's method as the shift falls. Either the shift reaches zero; or it only tends to zero, and all completions
-are singular; or it stalls, and the inverse becomes a proof that there is no completion.
+Newton's method as the shift falls. Either the shift reaches zero; or it only tends to zero, and all
+completions are singular; or it stalls, and the inverse becomes a proof that there is no completion.
 """
 
 from typing import NamedTuple
@@ -28,8 +28,8 @@ class Maximum(NamedTuple):
 
 
 class NoCompletion(ArithmeticError):
-    """`proof` is semidefinite, has trace 1 and vanishes at the holes; its products with the entries sum to the
-    negative `value`. For a covariance that sum cannot be negative.
+    """`proof` is semidefinite, has trace 1 and vanishes at the holes; its products with the entries sum to
+    the negative `value`. For a covariance that sum cannot be negative.
     """
 
     def __init__(self, proof: Matrix, value: float) -> None:

@@ -128,7 +128,7 @@ def _as_array(values: Any) -> Matrix:
         if values.dtype.kind not in "fiuOU":
             raise InputError(f"entries must be real numbers, not of type {values.dtype}")
         if hasattr(values, "mask"):
-            return np.where(values.mask, np.nan if values.dtype.kind == "f" else None, values.data)
+            return np.where(values.mask, np.array(np.nan if values.dtype.kind == "f" else None), values.data)
         return np.asarray(values)
     try:
         return np.array(values.tolist() if hasattr(values, "tolist") else values, dtype=object)

@@ -140,12 +140,13 @@ def _guaranteed(mode: Mode, compute: Computation, target: int, expected_loss: in
             bits *= 2
             continue
         accuracy = np.array([number.rel_accuracy_bits() for number in balls.flat], dtype=float)
-        doubts = np.count_nonzero(accuracy <= 0)  # these may be zero, and then no precision is enough
+        doubtful = balls.ravel()[accuracy <= 0]  # these may be zero, and then no precision is enough
+        doubts, narrow = len(doubtful), all((number.rad() * 2**target) < 1 for number in doubtful)
         missing = target - int(accuracy[accuracy > 0].min(initial=target))
         if not doubts and not missing:
             with working_precision(target):
                 return Outcome(ball.export(balls), facts)
-        if not missing and doubts == earlier_doubts and not settled:
+        if not missing and narrow and doubts == earlier_doubts and not settled:
             compute, settled = _settled_exactly(mode, compute, ball.exact), True
         else:
             bits, earlier_doubts = 2 * bits if doubts else bits + missing + 64, doubts

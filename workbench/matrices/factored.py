@@ -1,6 +1,7 @@
 """The canonical completion as a chain of regressions, for matrices too large to form."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -21,7 +22,8 @@ _UNSTEADY_ERROR = 1e-6
 class FactoredCompletion:
     """A completion in floating point, in memory proportional to its known entries.
 
-    `F[i, j]` is an entry, `F[:, j]` a column and `F @ x` a product. `rank` and `error` are as in `Completion`.
+    `F[i, j]` is an entry, `F[:, j]` a column and `F @ x` a product. `rank` and `error` are as in
+    `Completion`.
 
     >>> chain = factor_band([[1.0] * 1000, [0.5] * 1000])
     >>> round(chain[0, 3], 12), chain.shape
@@ -122,6 +124,7 @@ def factor_completion(partial: Any, *, tolerance: float | None = None) -> Factor
     if hasattr(partial, "tocoo"):
         return FactoredCompletion(*from_sparse(partial, Mode("float", tolerance=tolerance)), tolerance)
     checked = read_partial(partial, exact=False, tolerance=tolerance)
+    checked = replace(checked, values=checked.values.copy())  # the caller may go on to change the original
     chordal = checked.chordal("the factored form")
     return FactoredCompletion(chordal, checked.values.diagonal()[chordal.cliques.order], tolerance)
 

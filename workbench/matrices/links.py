@@ -1,4 +1,4 @@
-"""The canonical completion, in any arithmetic: regress each clique on its separator, and pass the result on."""
+"""The canonical completion, in any arithmetic: regress each clique on its separator, then fill in."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,7 +16,8 @@ Progress = Callable[[int, int], None] | None
 class Link(NamedTuple):
     """X[new] = weightsᵀ · X[basis] + independent noise, whose covariance `residual` has the given `rank`.
 
-    `basis` spans `given`. Unless the link `merges` several cliques, `given` and `new` together are one clique.
+    `basis` spans `given`. Unless the link `merges` several cliques, `given` and `new` together are one
+    clique.
     """
 
     new: slice
@@ -30,7 +31,7 @@ class Link(NamedTuple):
 
 @contextmanager
 def naming(rows: Indices) -> Iterator[None]:
-    """Turn the failure of the block on these rows, or on the first of them, into a refusal with its witness."""
+    """Turn the failure of the block on these rows, or on the first few, into a refusal with a witness."""
     try:
         yield
     except Indefinite as failure:

@@ -19,7 +19,7 @@ _LARGEST_INVERTED = 128
 
 
 class Fit(NamedTuple):
-    """A group's `new` rows regressed on its `given` ones, and the inverse of the residual's upper Cholesky factor.
+    """A group's `new` rows regressed on its `given` ones, and the residual's inverse Cholesky factor.
 
     A large factor is not inverted: `whitener` is then only the diagonal of the inverse.
     """
@@ -47,7 +47,7 @@ def regressions(
     each row. A pivot that is not above its row's floor raises `LinAlgError`.
     """
     separators, new = member[groups[0] : groups[-1]], (groups[0] <= owner) & (owner < groups[-1])
-    needed, common = separators.any(axis=0) | new, separators.all(axis=0)
+    needed, common = separators.any(axis=0) | new, np.logical_and.reduce(separators)
     alone = len(separators) == 1 and np.count_nonzero(needed) > GROUP
     if not alone and np.count_nonzero(common) < _SMALL_CORE:
         common[:] = False

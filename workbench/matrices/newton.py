@@ -14,10 +14,11 @@ _ILL_CONDITIONED = 1e4  # Newton's equations square it
 
 
 class Newton:
-    """The equations at a definite matrix X with inverse P: find Δ, zero where X is known, from P·Δ·P elsewhere.
+    """At a definite X with inverse P: find Δ, zero where X is known, from P·Δ·P elsewhere.
 
-    They are solved by whichever is cheapest: conjugate gradients, or a direct system for the unknown entries or
-    for the multipliers of the known ones. Near a singular X, least squares avoids squaring the condition.
+    The equations are solved by whichever is cheapest: conjugate gradients, or a direct system for the
+    unknown entries or for the multipliers of the known ones. Near a singular X, least squares avoids
+    squaring the condition.
     """
 
     def __init__(self, matrix: Matrix, holes: Matrix) -> None:
@@ -43,7 +44,7 @@ class Newton:
         return self._least_squares(np.eye(self.size)) if self._careful else self.solve(self.inverse)
 
     def lowering(self) -> Matrix:
-        """The change that lowers the diagonal by 1 and, to first order, keeps the inverse's holes as they are."""
+        """The change that lowers the diagonal by 1 and, to first order, keeps the inverse at the holes."""
         if self._careful:
             return self._least_squares(self.whitener @ self.whitener.T) - np.eye(self.size)
         return self.solve(self.inverse @ self.inverse) - np.eye(self.size)

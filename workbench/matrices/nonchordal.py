@@ -76,9 +76,9 @@ def _remarks(found: Maximum) -> list[str]:
     if not found.shift:
         return accuracy_notes(found.error)
     return [
-        "every completion is singular, or nearly so; the result is the limit of those of greatest determinant "
-        f"as a ridge vanishes, to about {found.error:.0e}, and its correlations have no eigenvalue below "
-        f"-{found.shift:.1e}"
+        "every completion is singular, or nearly so; the result is the limit of those of greatest "
+        f"determinant as a ridge vanishes, to about {found.error:.0e}, and its correlations have no "
+        f"eigenvalue below -{found.shift:.1e}"
     ]
 
 

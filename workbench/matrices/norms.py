@@ -1,4 +1,4 @@
-"""The norm in the reproducing kernel Hilbert space of the canonical completion, and the variational formula."""
+"""The norm in the Hilbert space of the canonical completion, and the variational formula."""
 
 import math
 from typing import Any

@@ -21,13 +21,13 @@ RANGE_ERROR = 1e-6  # in units of correlation; a solver that does worse is repor
 def cone_range(maps: list[Matrix]) -> tuple[float, float]:
     """The range of the correlation between the ends of a chain of cliques.
 
-    The largest variance of X_i ± X_j is the largest (f_i ± f_j)² over the functions f of norm at most 1 on each
-    clique. The unknowns are f in orthonormal coordinates of each clique; `maps[k]` takes those of clique k to
-    the first ones of clique k + 1, and the last map gives f_j.
+    The largest variance of X_i ± X_j is the largest (f_i ± f_j)² over the functions f of norm at most 1 on
+    each clique. The unknowns are f in orthonormal coordinates of each clique; `maps[k]` takes those of
+    clique k to the first ones of clique k + 1, and the last map gives f_j.
     """
     if (count := sum(each.size for each in maps)) > MAX_CONE_COEFFICIENTS:
         raise InputError(
-            f"the cliques between the two rows need {count} coefficients; the limit is {MAX_CONE_COEFFICIENTS}"
+            f"the cliques between the rows need {count} coefficients; the limit is {MAX_CONE_COEFFICIENTS}"
         )
     sizes = [each.shape[1] for each in maps]
     starts, identity = np.cumsum([0, *sizes]), sparse.eye_array(sum(sizes), format="csr")
@@ -51,8 +51,8 @@ def cone_range(maps: list[Matrix]) -> tuple[float, float]:
 def semidefinite_range(partial: Matrix, i: int, j: int) -> tuple[float, float]:
     """The range of a correlation on any pattern, from the dual programme, which is as sparse as the pattern.
 
-    If Z is semidefinite, is ∓1/2 at (i, j) and vanishes at the other unknown entries, then ±K_ij is at most the
-    sum of Z times K over the known entries.
+    If Z is semidefinite, is ∓1/2 at (i, j) and vanishes at the other unknown entries, then ±K_ij is at most
+    the sum of Z times K over the known entries.
     """
     import networkx as nx
 
@@ -96,7 +96,7 @@ def _minimum(objective: Matrix, constraints: Any, bounds: Matrix, cones: list[An
 
 
 def _interruptibly(solver: Any) -> Any:
-    """Solve, letting Ctrl-C through between iterations. Clarabel would swallow an exception in its callback."""
+    """Let Ctrl-C through between iterations. Clarabel would swallow an exception in its callback."""
     if (
         threading.current_thread() is not threading.main_thread()
         or signal.getsignal(signal.SIGINT) is not signal.default_int_handler

@@ -21,9 +21,9 @@ from workbench.matrices.partial import Chordal, Partial, read_partial
 def entry_range(partial: Any, i: int, j: int, *, tolerance: float | None = None) -> tuple[float, float]:
     """The least and the greatest value of entry (i, j) over all completions, as floats.
 
-    On a chordal pattern only the cliques between i and j matter: one separator gives a closed form, and more
-    give a small cone programme. Other patterns need a semidefinite one. Exact entries have their ranks decided
-    exactly, however ill-conditioned they are.
+    On a chordal pattern only the cliques between i and j matter: one separator gives a closed form, and
+    more give a small cone programme. Other patterns need a semidefinite one. Exact entries have their ranks
+    decided exactly, however ill-conditioned they are.
 
     >>> low, high = entry_range([[1, 0.8, None], [0.8, 1, 0.8], [None, 0.8, 1]], 0, 2)
     >>> round(low, 12), round(high, 12)

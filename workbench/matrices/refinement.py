@@ -21,9 +21,9 @@ _SPARE_BITS = 192
 def refine(mode: Mode, entries: Matrix, holes: Matrix, unit: Matrix) -> tuple[Matrix, list[str]]:
     """Refine the floating-point correlations `unit`. Returns mpmath numbers, and any note on them.
 
-    The inverse is computed at high precision and each correction in floating point. The digits are then proved:
-    the log-determinant is self-concordant, so if Newton's decrement is at most λ < 1, no correlation is further
-    than λ/(1 - λ) from the maximiser's.
+    The inverse is computed at high precision and each correction in floating point. The digits are then
+    proved: the log-determinant is self-concordant, so if Newton's decrement is at most λ < 1, no
+    correlation is further than λ/(1 - λ) from the maximiser's.
     """
     ball, target, newton = ball_arithmetic(mode), target_bits(mode.digits or 1), Newton(unit, holes)
     goal, most, notes = target + 32, 4 * target + 4 * len(unit) + 256, []
@@ -93,7 +93,7 @@ def _too_singular() -> InputError:
 
 
 def _rational_maximum(entries: Matrix, holes: Matrix, balls: Matrix, bits: int) -> Matrix | None:
-    """The maximiser exactly, if the holes are simple fractions, as they are where symmetry makes them zero."""
+    """The maximiser exactly, if the holes are simple fractions, as where symmetry makes them zero."""
     guess = entries.copy()
     for place in zip(*np.nonzero(holes), strict=True):
         mantissa, exponent = balls[place].mid().man_exp()

@@ -57,7 +57,8 @@ def separation_equation(matrix: Any, pattern: Any, given: Any, **options: Any) -
 def is_canonical(matrix: Any, pattern: Any, **options: Any) -> Equation:
     """Whether a covariance is the canonical completion of its own entries on a chordal mask or graph.
 
-    That is so exactly when the separation equation holds for every W. The gap is the entry less its completion.
+    That is so exactly when the separation equation holds for every W. The gap is the entry less its
+    completion.
 
     >>> import networkx as nx
     >>> is_canonical([[1, 1, 1], [1, 2, 2], [1, 2, 3]], nx.path_graph(3)).holds

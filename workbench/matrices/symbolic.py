@@ -1,4 +1,4 @@
-"""Exact arithmetic on formulas. It lives here because `workbench.formulas` builds on `workbench.arithmetic`."""
+"""Exact arithmetic on formulas. It lives here because `formulas` builds on `arithmetic`."""
 
 from collections.abc import Callable, Iterable
 from typing import Any

@@ -39,8 +39,8 @@ class _Split(NamedTuple):
 def uniqueness(partial: Any, **options: Any) -> Uniqueness:
     """Decide whether a partial covariance on a chordal pattern has only one completion.
 
-    It has, exactly when one side of every separator has zero Schur complement on it. One clique then spans all
-    the variables. `options` are `digits`, `exact` and `tolerance`, as for `complete_matrix`.
+    It has, exactly when one side of every separator has zero Schur complement on it. One clique then spans
+    all the variables. `options` are `digits`, `exact` and `tolerance`, as for `complete_matrix`.
 
     >>> uniqueness([[1, 1, None], [1, 1, 1], [None, 1, 2]]).reason
     'the clique on rows 1, 2 determines every variable'

@@ -55,7 +55,7 @@ def separation(graph: Any, given: Any = (), u: Any = None, v: Any = None) -> Fig
         title = (
             f"W {'separates' if verdict else 'does not separate'} {names[place[u]]} from {names[place[v]]}"
         )
-    ticks = MaxNLocator(_MOST_LABELS, integer=True).tick_values(0, max(len(nodes) - 1, 1)).astype(int)
+    ticks = np.array(MaxNLocator(_MOST_LABELS, integer=True).tick_values(0, len(nodes)), dtype=int)
     ticks = ticks[(ticks >= 0) & (ticks < len(nodes))]
     axes.set_xticks(ticks, [names[tick] for tick in ticks], parse_math=False)
     axes.set_title(title, parse_math=False)

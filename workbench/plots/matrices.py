@@ -21,7 +21,8 @@ def completion(
 ) -> Figure:
     """Draw a matrix and its correlations, outlining the mask `known`; by default, the entries that it has.
 
-    With a `grid` the axes are s and t. Otherwise the rows run downwards, under their `labels` if there are any.
+    With a `grid` the axes are s and t. Otherwise the rows run downwards, under their `labels` if there are
+    any.
 
     >>> completion([[1, 0.5, 0.25], [0.5, 1, 0.5], [0.25, 0.5, 1]], np.eye(3, dtype=bool)).axes[0].get_title()
     'Covariance (Ω outlined)'
