@@ -11,6 +11,7 @@ from workbench.recovery.point_graph import PointGraph
 _COMPONENTS = (1, 3, 10)
 _PRIOR_COUNT = 0.03
 MAX_LOG_ODDS = 700.0
+_SURE_LOG_ODDS = float(np.log(99))
 
 
 def cell_log_odds(sample: Sample, graph: PointGraph, cell_of: Indices, cells: int) -> Floats:
@@ -25,12 +26,12 @@ def cell_log_odds(sample: Sample, graph: PointGraph, cell_of: Indices, cells: in
 
 
 def best_cut(log_odds: Floats) -> float:
-    """The log odds above which pairs are edges: the cut with the highest expected F1."""
+    """The log odds above which pairs are edges: the cut with the highest expected F1, if any pair is sure."""
     ranked = np.sort(log_odds[np.triu_indices(len(log_odds), 1)])[::-1]
+    if not len(ranked) or ranked[0] <= _SURE_LOG_ODDS:
+        return _SURE_LOG_ODDS
     confidence = expit(ranked)
-    expected = 2 * np.cumsum(confidence) / (np.arange(1, len(ranked) + 1) + confidence.sum() + 1e-300)
-    if not len(ranked) or np.prod(1 - confidence) >= expected.max():
-        return max(0.0, float(ranked.max(initial=0.0)))
+    expected = 2 * np.cumsum(confidence) / (np.arange(1, len(ranked) + 1) + confidence.sum())
     # A further pair raises the expected F1 exactly when its confidence is over half of it.
     least = expected.max() / 2
     return float(np.log(least / (1 - least)))
@@ -65,7 +66,7 @@ def _diffuse_log_odds(sample: Sample, graph: PointGraph, cell_of: Indices, joine
         ratio = freedom * trace / terms / outlier_inflation(moments, curves, graph.inflation)
         # Wilson and Hilferty's normal approximation to a chi-squared variable over its degrees of freedom.
         z = (np.cbrt(ratio) - 1 + 2 / (9 * terms)) * np.sqrt(4.5 * terms)
-        pooled = link_log_odds(*upper, z[upper], size=cells, prior=prior, strengths=POSITIVE)
+        pooled = link_log_odds(upper[0], upper[1], z[upper], size=cells, prior=prior, strengths=POSITIVE)
         log_odds[upper] = np.logaddexp(log_odds[upper], pooled)
     return log_odds
 
