@@ -65,7 +65,7 @@ class Report:
         return self.valid
 
 
-def recheck(certificate: Any, time_limit: float = 300) -> Report:
+def recheck(certificate: Any, time_limit: float = 60) -> Report:
     """Verify a certificate, given as the dictionary that its JSON holds.
 
     >>> import workbench as wb
@@ -78,7 +78,10 @@ def recheck(certificate: Any, time_limit: float = 300) -> Report:
         raise InputError(
             f"the certificate has version {certificate.get('version')!r:.20}; this release reads {VERSION}"
         )
-    return within(time_limit, lambda: _report(certificate))
+    try:
+        return within(time_limit, lambda: _report(certificate))
+    except TimeoutError as error:
+        return Report(False, failure=f"the check did not finish: {error}")
 
 
 def _report(certificate: dict[str, Any]) -> Report:

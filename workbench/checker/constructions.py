@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from workbench.checker.pieces import S, T, Grid, at, branch, pairs, parts, require_equal
+from workbench.checker.pieces import Grid, S, T, at, branch, pairs, parts, require_equal
 from workbench.checker.scope import Scope, whole
 from workbench.checker.signs import NOT_NEGATIVE, POSITIVE, Region, Segment, Signs, is_regular, signs
 from workbench.checker.terms import ONE, ZERO, Term, add, derivative, maximum, mul, node, require, substitute

@@ -7,9 +7,9 @@ import functools
 from typing import Any
 
 from workbench.checker.pieces import (
+    Grid,
     S,
     T,
-    Grid,
     at,
     branch,
     cells,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from workbench.checker.functionals import Functional, require_reproduces
-from workbench.checker.pieces import S, T, Grid, at, branch, compare, contains, pairs, parts, require_equal
+from workbench.checker.pieces import Grid, S, T, at, branch, compare, contains, pairs, parts, require_equal
 from workbench.checker.scope import Scope
 from workbench.checker.signs import Segment, Signs, is_regular, point, signs
 from workbench.checker.terms import Term, require

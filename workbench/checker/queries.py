@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.checker.constructions import require_covariance
 from workbench.checker.pieces import S, T, at, pairs, require_equal
-from workbench.checker.predictions import require_separated
+from workbench.checker.predictions import conditional_covariance, require_separated
 from workbench.checker.scope import Scope
 from workbench.checker.signs import is_regular
 from workbench.checker.terms import Rejected, require
@@ -25,6 +25,13 @@ def objection(header: dict[str, Any], step: Callable[..., object], *details: Any
 def separates(scope: Scope, first: list[Any], second: list[Any], proof: dict[str, Any]) -> None:
     sets = ([scope.segment(segment) for segment in segments] for segments in (first, second))
     require_separated(next(sets), next(sets), scope.intervals(proof["given"]), proof, scope)
+
+
+def evaluates(scope: Scope, first: str, second: str, proof: dict[str, Any]) -> None:
+    """The proof's representer of the first point can be applied at the second."""
+    conditional_covariance(
+        scope.constant(first), scope.constant(second), scope.intervals(proof["given"]), proof, scope
+    )
 
 
 def is_covariance(scope: Scope, proof: dict[str, Any]) -> None:

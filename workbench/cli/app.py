@@ -1,51 +1,57 @@
 """The `workbench` command: its subcommands and exit statuses."""
 
-import importlib
+import io
 import sys
+from typing import Annotated
 
 import typer
 
+from workbench.cli import fixtures
 from workbench.cli.common import tell
+from workbench.cli.complete import complete
+from workbench.cli.estimate import estimate
+from workbench.cli.experiment import experiment
+from workbench.cli.graph import graph
+from workbench.cli.kernels import kernels
+from workbench.cli.recheck import recheck
+from workbench.cli.separate import separate
+from workbench.cli.verify import verify
 from workbench.errors import InputError
 
 app = typer.Typer(
-    help="Complete, prove things about and estimate covariances known only near the diagonal.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+    no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
 )
+
+# A formula may start with a minus sign, which is not an option.
+for _command in (verify, separate):
+    app.command(context_settings={"ignore_unknown_options": True})(_command)
+for _other in (recheck, kernels, complete, estimate, graph, experiment):
+    app.command()(_other)
+app.add_typer(fixtures.app, name="fixtures")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("covariance-workbench"))
+        raise typer.Exit
 
 
 @app.callback()
-def _group() -> None:
-    pass
-
-
-for _name in (
-    "verify",
-    "recheck",
-    "separate",
-    "kernels",
-    "complete",
-    "estimate",
-    "graph",
-    "fixtures",
-    "experiment",
-):
-    try:
-        _module = importlib.import_module(f"workbench.cli.{_name}")
-    except ModuleNotFoundError:
-        continue
-    if _name == "fixtures":
-        app.add_typer(_module.app, name=_name)
-    else:
-        app.command(_name)(getattr(_module, _name))
+def _workbench(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Complete, prove things about and estimate covariances known only near the diagonal."""
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         app(prog_name="workbench")
-    except InputError as error:
+    except (InputError, OSError) as error:
         tell(f"error: {error}")
         sys.exit(2)

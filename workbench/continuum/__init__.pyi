@@ -1,1 +1,14 @@
 from .cells import NoClosedForm as NoClosedForm
+from .completion import Completion as Completion
+from .completion import complete as complete
+from .conditioning import Conditioned as Conditioned
+from .conditioning import condition as condition
+from .evidence import Evidence as Evidence
+from .partial import PartialCovariance as PartialCovariance
+from .partial import partial_covariance as partial_covariance
+from .questions import is_canonical as is_canonical
+from .questions import is_independent as is_independent
+from .regions import Region as Region
+from .uniqueness import is_unique as is_unique
+from .verdicts import Verdict as Verdict
+from .verdicts import Witness as Witness

@@ -14,7 +14,7 @@ import sympy
 
 from workbench.domains.covers import Span
 from workbench.formulas.evaluation import enclose
-from workbench.formulas.printing import readable
+from workbench.formulas.printing import latex, readable
 
 SEARCH_BITS = 640
 
@@ -47,8 +47,8 @@ class Segment(NamedTuple):
     def is_point(self) -> bool:
         return bool(self.low == self.high)
 
-    def inequality(self, name: str, latex: bool = False) -> str:
-        show, weak = (sympy.latex, "\\le") if latex else (readable, "≤")
+    def inequality(self, name: str, typeset: bool = False) -> str:
+        show, weak = (latex, "\\le") if typeset else (readable, "≤")
         if self.is_point:
             return f"{name} = {show(self.low)}"
         below, above = (weak if closed else "<" for closed in (self.has_low, self.has_high))

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 import flint
 import sympy
 
-from workbench.continuum.cells import Sample, Segment
+from workbench.continuum.cells import NoClosedForm, Sample, Segment
 from workbench.continuum.pieces import Grid
 from workbench.continuum.primitives import is_exponential, primitive
 from workbench.continuum.separable import Terms, gather, separate, total
@@ -50,9 +50,13 @@ class Atom(NamedTuple):
 
     def act(self, probe: Probe) -> Terms:
         beside = probe.sample(self.place) + self.side * flint.arb(2) ** -300
-        return probe.settled(
-            {key: _derivative(f, self.order, self.place) for key, f in probe.terms(beside).items()}
-        )
+        try:
+            terms = {key: _derivative(f, self.order, self.place) for key, f in probe.terms(beside).items()}
+        except NoClosedForm:
+            # Any kernel separates once one of its arguments is fixed.
+            formula = probe.kernel.formula(beside, probe.sample(t))
+            terms = separate(_derivative(formula, self.order, self.place), t)
+        return probe.settled(terms)
 
 
 class Density(NamedTuple):
@@ -62,8 +66,7 @@ class Density(NamedTuple):
     function: sympy.Expr
 
     def stretches(self, probe: Probe) -> Iterator[tuple[Segment, Sample]]:
-        moving = [t + sense * lag for lag in (0, *probe.grid.lags) for sense in (1, -1)]
-        for cell in probe.sample.cells(self.on, [*probe.grid.cuts, *moving]):
+        for cell in probe.sample.cells(self.on, probe.grid.around(t)):
             if not cell.is_point:
                 yield cell, probe.sample.inside(s, cell)
 

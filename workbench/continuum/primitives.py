@@ -46,7 +46,8 @@ def _by_sympy(function: sympy.Expr) -> sympy.Expr:
         try:
             result = attempt(varying)
             check_vocabulary(result)
-            return constant * result
+            if cancels(result.diff(s) - varying):
+                return constant * result
         except (InputError, NotImplementedError, sympy.PolynomialError):
             continue
     raise NoClosedForm("an integral has no elementary closed form")

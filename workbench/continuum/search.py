@@ -19,6 +19,7 @@ from workbench.continuum.separable import total
 from workbench.domains.covers import Span
 from workbench.formulas.algebra import TooLarge, tidy
 from workbench.formulas.assumptions import Assumptions
+from workbench.formulas.branches import value_at
 from workbench.formulas.evaluation import enclose
 from workbench.formulas.vocabulary import s, t
 
@@ -114,6 +115,16 @@ class Search:
                         proof = self._proof([at_point], (Span(other, other),), given)
                         yield Difference(point, other, projection(at_point.functional, probe, point), proof)
                         break
+
+    def conditional_covariance(self, point: sympy.Expr, other: sympy.Expr, given: Spans) -> sympy.Expr:
+        """K - <·,·>_W at two times outside the given set."""
+        (predictor,) = self.predictors((Span(point, point),), given)
+        if predictor.functional is None:
+            raise NoClosedForm(predictor.obstacle)
+        proof = self._proof([predictor], (Span(other, other),), given)
+        self.require(queries.evaluates, proofs.text(point), proofs.text(other), proof)
+        value = value_at(self.kernel, {s: point, t: other}, self.known.sign)
+        return tidy(value - projection(predictor.functional, self.probe(point, other, given), point))
 
     def probe(self, point: sympy.Expr, other: sympy.Expr, given: Spans) -> Probe:
         grid = self.pieces.grid([Span(point, point), Span(other, other), *given])

@@ -11,7 +11,7 @@ import sympy
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume, Assumptions
 from workbench.formulas.parsing import MAX_LENGTH, exact
-from workbench.formulas.printing import readable
+from workbench.formulas.printing import latex, readable
 from workbench.formulas.vocabulary import check_vocabulary
 
 MAX_INTERVALS = 2000
@@ -34,8 +34,8 @@ class Span(NamedTuple):
 
     def latex(self) -> str:
         if self.low == self.high:
-            return f"\\{{{sympy.latex(self.low)}\\}}"
-        return f"\\left[{sympy.latex(self.low)}, {sympy.latex(self.high)}\\right]"
+            return f"\\{{{latex(self.low)}\\}}"
+        return f"\\left[{latex(self.low)}, {latex(self.high)}\\right]"
 
     def subs(self, values: dict[sympy.Symbol, sympy.Expr]) -> "Span":
         return Span(self.low.xreplace(values), self.high.xreplace(values))
@@ -77,8 +77,11 @@ class Cover:
             f", assume={str(self.assumptions)!r})" if self.assumptions.symbols else ")"
         )
 
+    def latex(self) -> str:
+        return ",\\ ".join(interval.latex() for interval in self.intervals)
+
     def _repr_latex_(self) -> str:
-        return "$" + ",\\ ".join(interval.latex() for interval in self.intervals) + "$"
+        return f"${self.latex()}$"
 
 
 def cover(source: Any, assume: Assume | Assumptions = None) -> Cover:

@@ -8,7 +8,6 @@ import re
 import warnings
 from collections.abc import Iterable
 from decimal import Decimal
-from fractions import Fraction
 from typing import Any
 
 import mpmath

@@ -1,9 +1,21 @@
 """Formulas as text that reads well and can be typed back in."""
 
+import re
+import unicodedata
 from typing import Any
 
 import sympy
 from sympy.printing.str import StrPrinter
+
+_GREEK = re.compile("[Α-ΡΣ-Ωα-ω]")
+_PROSE = str.maketrans(
+    {
+        **{special: "\\" + special for special in "&%$#_{}"},
+        **{sign: f"${sign}$" for sign in "<>|"},
+        **{"≤": "$\\le$", "≥": "$\\ge$", "≠": "$\\ne$", "⋆": "$^\\star$", "·": "$\\cdot$", "*": "$\\cdot$"},
+        **{"…": "\\ldots{}", "^": "\\^{}", "~": "\\~{}", "\\": "\\textbackslash{}", "∞": "$\\infty$"},
+    }
+)
 
 
 class _Printer(StrPrinter):
@@ -38,6 +50,18 @@ def readable(expression: sympy.Basic) -> str:
     return str(_Printer().doprint(expression)).replace("**", "^")
 
 
-def unordered(expression: sympy.Basic) -> str:
-    """The same, sooner: the terms are left in SymPy's own order."""
-    return str(_Printer({"order": "none"}).doprint(expression))
+def latex(expression: sympy.Basic) -> str:
+    """LaTeX in plain ASCII, so that any engine takes it."""
+    return _GREEK.sub(lambda letter: _command(letter[0]) + " ", sympy.latex(expression))
+
+
+def prose_to_latex(sentence: str) -> str:
+    """One of our own sentences for a LaTeX document: its special characters escaped, its symbols spelled."""
+    return _GREEK.sub(lambda letter: f"${_command(letter[0])}$", sentence.translate(_PROSE)).replace("$$", "")
+
+
+def _command(letter: str) -> str:
+    *_, case, _, name = (
+        unicodedata.name(letter).lower().replace("lamda", "lambda").replace("final ", "").split()
+    )
+    return str(sympy.latex(sympy.Symbol(name if case == "small" else name.capitalize())))

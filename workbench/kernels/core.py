@@ -14,8 +14,8 @@ from workbench.formulas.assumptions import Assume, Assumptions
 from workbench.formulas.branches import substitute, value_at
 from workbench.formulas.constants import spelled_out
 from workbench.formulas.evaluation import FLOATS, RATIONALS, compiled, enclose, to_digits
-from workbench.formulas.parsing import exact
-from workbench.formulas.printing import readable
+from workbench.formulas.parsing import check_powers, exact
+from workbench.formulas.printing import latex, readable
 from workbench.formulas.vocabulary import check_vocabulary, s, t
 
 MAX_DIGITS = 10_000
@@ -93,14 +93,8 @@ class Kernel:
         1.00000000000000
         """
         _require_numbers(self._expression)
-
-        def entry(x: Any, y: Any) -> flint.arb:
-            ball = enclose(self._expression, {s: x[1], t: y[1]})
-            # A ball cannot tell that two points coincide, which a jump or a root may depend on.
-            return ball if ball.is_finite() else enclose(self._exact(x[0], y[0]))
-
         return flint.arb_mat(
-            self._table(rows, columns, lambda point: (point, enclose(point)), entry).tolist()
+            self._table(rows, columns, lambda point: (point, enclose(point)), self._ball).tolist()
         )
 
     def subs(self, **values: Any) -> "Kernel":
@@ -155,7 +149,7 @@ class Kernel:
         return readable(self._expression)
 
     def latex(self) -> str:
-        return str(sympy.latex(self._expression))
+        return latex(self._expression)
 
     def _repr_latex_(self) -> str:
         return f"$\\displaystyle {self.latex()}$"
@@ -197,6 +191,14 @@ class Kernel:
             return self._where_undefined(x, y)
         return spelled_out(value)
 
+    def _ball(self, x: tuple[sympy.Expr, flint.arb], y: tuple[sympy.Expr, flint.arb]) -> flint.arb:
+        ball = enclose(self._expression, {s: x[1], t: y[1]})
+        # A ball cannot tell that two points coincide, which a jump or a root may depend on.
+        return ball if ball.is_finite() else enclose(self._exact(x[0], y[0]))
+
+    def _float_formula(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.asarray(compiled(self._expression, FLOATS)({s: x, t: y}), dtype=float)
+
     def _where_undefined(self, x: sympy.Expr, y: sympy.Expr) -> sympy.Expr:
         raise InputError(f"the kernel has no finite real value at ({x}, {y})", witness={"point": (x, y)})
 
@@ -204,7 +206,7 @@ class Kernel:
         _require_numbers(self._expression)
         x_full, y_full = np.broadcast_arrays(x, y)
         with np.errstate(all="ignore"):
-            values = np.asarray(compiled(self._expression, FLOATS)({s: x, t: y}), dtype=float)
+            values = self._float_formula(x, y)
         if values.shape != x_full.shape or values is x or values is y:
             values = np.broadcast_to(values, x_full.shape).copy()
         if not np.isfinite(values).all():
@@ -245,8 +247,6 @@ def function_of_time(
 
 def read_formula(formula: Any, known: Assumptions) -> tuple[sympy.Expr, Assumptions]:
     """Text, a number or a SymPy expression in our s and t. SymPy symbols of other names are parameters."""
-    from workbench.formulas.parsing import check_powers
-
     expression = exact(formula, (s, t, *known.symbols))
     check_vocabulary(expression)
     check_powers(expression)

@@ -1,0 +1,110 @@
+"""High-precision values on refining grids. They are evidence about the continuum, never proof."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import mpmath
+import numpy as np
+import sympy
+
+from workbench.arithmetic.ball import Ball, to_mpmath
+from workbench.arithmetic.precision import working_precision
+from workbench.arithmetic.rational import from_flint
+from workbench.domains.covers import Cover, Span
+from workbench.formulas.decisions import sign
+from workbench.kernels.core import Kernel
+
+GRID_POINTS = (5, 9, 17, 33)
+Combination = dict[sympy.Expr, Any]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`values` of a `quantity`, by the number of grid points on each interval. `float()` gives the finest.
+
+    >>> import workbench as wb
+    >>> evidence = wb.complete("triangle", "0:3/5, 2/5:1").approximate("1/5", "9/10")
+    >>> round(float(evidence), 6), list(evidence.values)
+    (0.366667, [9, 17, 33, 65])
+    """
+
+    quantity: str
+    values: dict[int, mpmath.mpf]
+
+    def __float__(self) -> float:
+        return float(self.values[max(self.values)])
+
+    def __str__(self) -> str:
+        values = ", ".join(
+            f"{mpmath.nstr(value, 12)} ({points} points)" for points, value in self.values.items()
+        )
+        return f"{self.quantity} on refining grids: {values}"
+
+    def to_json(self) -> dict[str, Any]:
+        values = [
+            {"points": points, "value": mpmath.nstr(value, 30)} for points, value in self.values.items()
+        ]
+        return {"kind": "numerical evidence, not proof", "quantity": self.quantity, "grids": values}
+
+
+def conditional_evidence(
+    kernel: Kernel, x: sympy.Expr, y: sympy.Expr, given: Sequence[Span], sizes: Sequence[int] = GRID_POINTS
+) -> Evidence:
+    def value(points: int) -> Any:
+        return kernel.ball_matrix([x], [y])[0, 0] - _covariance(
+            kernel, x, _predicted(kernel, {y: 1}, given, points)
+        )
+
+    return _refined(f"Cov(X({x}), X({y}) | X on {', '.join(map(str, given)) or 'nothing'})", value, sizes)
+
+
+def completion_evidence(
+    kernel: Kernel, cover: Cover, x: sympy.Expr, y: sympy.Expr, sizes: Sequence[int]
+) -> Evidence:
+    x, y = (x, y) if sign(y - x) != -1 else (y, x)
+
+    def value(points: int) -> Any:
+        # X(y) is predicted from one overlap to the next, leftwards, until it shares a square with X(x).
+        combination: Combination = {y: 1}
+        for p in reversed(range(len(cover) - 1)):
+            if sign(cover.intervals[p + 1].low - x) == 1:
+                beyond = {
+                    z: combination.pop(z) for z in list(combination) if sign(z - cover.intervals[p].high) == 1
+                }
+                overlap = [span for span in cover.overlaps[p : p + 1] if span is not None]
+                for z, weight in _predicted(kernel, beyond, overlap, points).items():
+                    combination[z] = combination.get(z, 0) + weight
+        return _covariance(kernel, x, combination)
+
+    return _refined(f"K⋆({x}, {y})", value, sizes)
+
+
+def _refined(quantity: str, value: Callable[[int], Any], sizes: Sequence[int]) -> Evidence:
+    values = {}
+    for points in sizes:
+        with working_precision(256 + 24 * points):
+            ball = value(points)
+        with working_precision(128):
+            values[points] = mpmath.mpf(0) if ball.contains(0) else to_mpmath(ball)
+    return Evidence(quantity, values)
+
+
+def _covariance(kernel: Kernel, x: sympy.Expr, combination: Combination) -> Any:
+    row = kernel.ball_matrix([x], [x, *combination]).entries()
+    return sum(
+        (entry * weight for entry, weight in zip(row[1:], combination.values(), strict=True)), 0 * row[0]
+    )
+
+
+def _predicted(kernel: Kernel, combination: Combination, given: Sequence[Span], points: int) -> Combination:
+    grid = list(dict.fromkeys(a + (b - a) * k / (points - 1) for a, b in given for k in range(points)))
+    if not grid or not combination:
+        return {}
+    balls, block = Ball(), from_flint(kernel.ball_matrix(grid, [*grid, *combination]))
+    basis = balls.positive_pivots(block[:, : len(grid)])
+    if not len(basis):
+        return {}
+    cross = block[basis, len(grid) :] @ np.array(list(combination.values()), dtype=object)
+    weights = balls.solve(block[np.ix_(basis, basis)], cross[:, None])
+    return {grid[index]: weight for index, weight in zip(basis, weights[:, 0], strict=True)}

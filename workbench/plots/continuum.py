@@ -1,0 +1,107 @@
+"""Pictures of completions and conditional covariances in the continuum."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from numpy.typing import NDArray
+
+from workbench.continuum import Completion, Conditioned
+from workbench.continuum.patched import Patched
+from workbench.domains.covers import Span
+from workbench.errors import InputError
+from workbench.kernels.core import Kernel
+from workbench.plots import style
+
+_STEPS = 160
+
+
+def plot_completion(completion: Completion, kernel: Kernel | None = None) -> Figure:
+    """Ω with the known values, K⋆, and K⋆ − K if the whole kernel K is given.
+
+    >>> import workbench as wb
+    >>> figure = plot_completion(wb.complete("triangle", "0:3/5, 2/5:1"), wb.kernel("triangle"))
+    >>> figure.axes[0].get_title()
+    'K on Ω'
+    """
+    grid, inside = _grid(completion)
+    squares = completion.cover.intervals
+    omega = np.any([np.outer(*[_within(grid, [square])] * 2) for square in squares], axis=0)
+    values, title = np.full(omega.shape, np.nan), "Canonical completion $K_\\star$"
+    if completion.has_closed_form:
+        values[np.ix_(inside, inside)] = completion.float_matrix(grid[inside])
+    else:
+        from workbench.matrices import completion_report
+
+        values[omega] = completion(*(grid[index] for index in np.nonzero(omega)))
+        values[np.ix_(inside, inside)] = completion_report(values[np.ix_(inside, inside)]).matrix
+        title = "$K_\\star$ on this grid (no closed form)"
+    figure, axes = style.panels(2 if kernel is None else 3)
+    limits = (float(np.nanmin(values)), float(np.nanmax(values)))
+    style.heatmap(
+        axes[0], grid, np.where(omega, values, np.nan), title="K on Ω", label="covariance", limits=limits
+    )
+    style.heatmap(axes[1], grid, values, title=title, label="covariance", limits=limits)
+    if kernel is not None:
+        gap = np.full(omega.shape, np.nan)
+        gap[np.ix_(inside, inside)] = values[np.ix_(inside, inside)] - kernel.float_matrix(grid[inside])
+        # The colour scale never zooms in on rounding.
+        reach = max(float(np.nanmax(np.abs(gap))), 1e-9 * max(map(abs, limits))) or 1.0
+        style.heatmap(
+            axes[2],
+            grid,
+            gap,
+            title="$K_\\star - K$",
+            label="difference",
+            signed=True,
+            limits=(-reach, reach),
+        )
+    for panel in axes:
+        _draw_squares(panel, squares)
+    return figure
+
+
+def plot_conditioned(conditioned: Conditioned) -> Figure:
+    """The conditional covariance, with the given set marked.
+
+    >>> import workbench as wb
+    >>> plot_conditioned(wb.condition("brownian", given="2/5:3/5")).axes[0].get_title()
+    'Covariance given [2/5, 3/5]'
+    """
+    grid, inside = _grid(conditioned)
+    if not conditioned.has_closed_form:
+        raise InputError(f"there is no closed form to draw: {conditioned.obstacle}")
+    values = np.full((len(grid), len(grid)), np.nan)
+    values[np.ix_(inside, inside)] = conditioned.float_matrix(grid[inside])
+    figure, (axes,) = style.panels(width=5.2, height=4.2)
+    title = f"Covariance given {', '.join(map(str, conditioned.given)) or 'nothing'}"
+    style.heatmap(axes, grid, values, title=title, label="conditional covariance", signed=True)
+    for low, high in conditioned.given:
+        for band in (axes.axvspan, axes.axhspan):
+            band(float(low), float(high), facecolor="none", edgecolor=style.GREY, hatch="///", linewidth=0.8)
+    return figure
+
+
+def _grid(kernel: Patched) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    if kernel.parameters:
+        raise InputError(f"a picture needs numbers in place of {', '.join(map(str, kernel.parameters))}")
+    edges = np.linspace(float(kernel.domain[0].low), float(kernel.domain[-1].high), _STEPS + 1)
+    grid = (edges[1:] + edges[:-1]) / 2
+    inside = _within(grid, kernel.domain)
+    if edges[0] == edges[-1] or not inside.any():
+        raise InputError("a picture needs intervals, not only points")
+    return grid, inside
+
+
+def _within(grid: NDArray[np.float64], spans: Sequence[Span]) -> NDArray[np.bool_]:
+    return np.logical_or.reduce([(float(low) <= grid) & (grid <= float(high)) for low, high in spans])
+
+
+def _draw_squares(axes: Axes, intervals: Sequence[Span]) -> None:
+    for low, high in intervals:
+        side, width = float(high - low), 1.2 if len(intervals) < 6 else 0.4
+        axes.add_patch(
+            Rectangle((float(low), float(low)), side, side, fill=False, edgecolor="black", linewidth=width)
+        )
