@@ -116,20 +116,11 @@ def exact() -> Iterator[Row]:
 
     matrix = rational_covariance(120)
 
-    def loop(predict):
-        def prepare(cliques):
-            start = sympy.Matrix(masked(matrix, cliques, 0))
-            return lambda: plain_loop(start.copy(), cliques, predict)
+    def prepare(cliques):
+        start = sympy.Matrix(masked(matrix, cliques, 0))
+        return lambda: plain_loop(start.copy(), cliques, sympy.Matrix.solve)
 
-        return prepare
-
-    baselines = {
-        "sympy.Matrix loop (solve)": ("20×", loop(sympy.Matrix.solve)),
-        "sympy.Matrix loop (inv, which calls FLINT)": (
-            "",
-            loop(lambda overlap, right: overlap.inv() * right),
-        ),
-    }
+    baselines = {"sympy.Matrix loop": ("20×", prepare)}
     yield from compared("complete_matrix, exact", 120, completing(matrix, None), baselines)
 
 

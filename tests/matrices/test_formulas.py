@@ -107,6 +107,26 @@ def test_few_digits_of_an_ill_conditioned_matrix_are_right():
     assert_digits(wb.complete_matrix(partial, digits=5), wb.complete_matrix(partial), 5)
 
 
+@pytest.mark.parametrize("rank", [9, 17, 60])
+def test_digits_with_shared_factorisations(rank):
+    factor = np.random.default_rng(rank).integers(-4, 5, (45, rank))
+    factor[30] = factor[28]
+    partial = hidden((factor @ factor.T).astype(object), band_mask(45, 16))
+    assert_digits(wb.complete_matrix(partial, digits=30), wb.complete_matrix(partial), 30)
+
+
+@pytest.mark.parametrize("options", [{}, {"digits": 10}])
+def test_a_large_block_is_not_rounded_into_being_definite(options):
+    factor = np.random.default_rng(0).integers(-4, 5, (30, 29))
+    gram, tiny = (
+        (factor @ factor.T).astype(object),
+        np.eye(30, dtype=int).astype(object) * Rational(1, 10**40),
+    )
+    assert [wb.matrices.rank(matrix, **options) for matrix in (gram, gram + tiny)] == [29, 30]
+    with pytest.raises(wb.InputError, match="semidefinite"):
+        wb.complete_matrix(gram - tiny, **options)
+
+
 def test_an_indefinite_formula_is_refused_under_digits():
     with pytest.raises(wb.InputError, match="not positive semidefinite"):
         wb.complete_matrix([[1, 1 + exp(-300)], [N, 1]], digits=10)

@@ -7,11 +7,12 @@ import flint
 import mpmath
 import numpy as np
 from flint import arb, arb_mat
+from mpmath.libmp import from_man_exp
 from numpy.typing import NDArray
 
-from workbench.arithmetic.elimination import Rigorous
+from workbench.arithmetic.elimination import Rigorous, definite_in_floats
 from workbench.arithmetic.precision import working_precision
-from workbench.arithmetic.protocol import Indices, Matrix, each
+from workbench.arithmetic.protocol import Indices, Matrix, each, mapped
 from workbench.arithmetic.rational import Rational, from_flint, to_flint
 from workbench.errors import InputError
 
@@ -21,7 +22,11 @@ MAX_BITS = 1 << 18
 def to_mpmath(ball: arb) -> mpmath.mpf:
     """The midpoint of a ball, rounded to the working precision."""
     mantissa, exponent = ball.mid().man_exp()
-    return mpmath.mpf((int(mantissa), int(exponent)))
+    return mpmath.mp.make_mpf(from_man_exp(int(mantissa), int(exponent), mpmath.mp.prec, "n"))
+
+
+def _accurate_float(ball: arb) -> float:
+    return float(ball) if ball.rel_accuracy_bits() > 53 else np.nan
 
 
 class Ball(Rigorous):
@@ -35,17 +40,17 @@ class Ball(Rigorous):
     '[0.66666666666666666667 +/- 3.34e-21]'
     """
 
-    has_roots = True
+    has_roots = gains_by_sharing = True
 
     def __init__(self, exact: Rigorous | None = None, enclose: Callable[[Any], arb] = arb) -> None:
         self.exact, self.enclose = exact or Rational(), enclose
         self._bases: dict[tuple[Any, ...], Indices] = {}
 
     def numbers(self, entries: Matrix) -> Matrix:
-        return each(self.enclose, entries)
+        return (mapped if self.enclose is arb else each)(self.enclose, entries)
 
     def export(self, numbers: Matrix) -> Matrix:
-        return each(to_mpmath, numbers)
+        return mapped(to_mpmath, numbers)
 
     def nonzero_sizes(self, numbers: Matrix) -> NDArray[np.float64]:
         return each(lambda ball: bool(self.sign(ball)), numbers).astype(float)
@@ -59,6 +64,9 @@ class Ball(Rigorous):
     def solve(self, definite: Matrix, right: Matrix) -> Matrix:
         # Plain elimination, unlike Arb's preconditioned solver, keeps structural zeros exactly zero.
         return from_flint(to_flint(arb_mat, definite).solve(to_flint(arb_mat, right), algorithm="lu"))
+
+    def surely_definite(self, numbers: Matrix) -> bool:
+        return definite_in_floats(numbers, _accurate_float) or super().surely_definite(numbers)
 
     def basis(self, entries: Matrix) -> Indices:
         key = tuple(entries.flat)

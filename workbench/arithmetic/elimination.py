@@ -1,11 +1,35 @@
 """Rank and definiteness in the arithmetics whose signs are certain."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from workbench.arithmetic.floating import EPSILON, unit_diagonal
 from workbench.arithmetic.protocol import Arithmetic, Indefinite, Indices, Matrix, Regression
+
+_WORTH_ROUNDING = 24  # rows
+
+
+def definite_in_floats(numbers: Matrix, rounded: Callable[[Any], float]) -> bool:
+    """A quick proof of definiteness, if there is room for one. `rounded` errs by at most two last places.
+
+    A Cholesky factorisation that runs to its end is exact for a matrix within about m² ε/2 of a unit-diagonal
+    one of m rows. If it does so after a larger amount was taken off the diagonal, the matrix is definite.
+    """
+    size = len(numbers)
+    if size < _WORTH_ROUNDING:
+        return False
+    lower, floats = np.tri(size, dtype=bool), np.zeros((size, size))
+    try:
+        floats[lower] = list(map(rounded, numbers[lower].tolist()))
+        if not (np.abs(floats).max() < 1e100 and floats.diagonal().min() > 1e-100):
+            return False
+        unit = unit_diagonal(floats + np.tril(floats, -1).T)[0]
+        return bool(np.isfinite(np.linalg.cholesky(unit - 16 * size**2 * EPSILON * np.eye(size))).all())
+    except (OverflowError, np.linalg.LinAlgError):
+        return False
 
 
 class Rigorous(Arithmetic):

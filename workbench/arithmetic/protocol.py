@@ -55,6 +55,7 @@ class Arithmetic(ABC):
     """
 
     has_roots = False  # whether `number ** 0.5` is again a number
+    gains_by_sharing = False  # whether two small solves beat a large one; not so if numbers lengthen
 
     @abstractmethod
     def numbers(self, entries: Matrix) -> Matrix:
@@ -93,13 +94,20 @@ class Arithmetic(ABC):
 
     def regress_on(self, numbers: Matrix, basis: Indices, targets: Indices) -> Regression:
         """Condition the variables `targets` on the independent variables `basis`."""
-        cross = numbers[np.ix_(basis, targets)]
-        weights = self.solve(numbers[np.ix_(basis, basis)], cross)
-        return Regression(basis, weights, numbers[np.ix_(targets, targets)] - self.multiply(cross.T, weights))
+        rows = numbers[basis]
+        cross = rows.take(targets, axis=1)
+        weights = self.solve(rows.take(basis, axis=1), cross)
+        return Regression(
+            basis, weights, numbers[targets].take(targets, axis=1) - self.multiply(cross.T, weights)
+        )
+
+
+def mapped(function: Any, array: Matrix) -> Matrix:
+    return np.fromiter(map(function, array.ravel().tolist()), object, array.size).reshape(array.shape)
 
 
 def each(function: Any, array: Matrix) -> Matrix:
-    """Apply a function to the entries of an array, once for each object however often it appears."""
+    """`mapped` for a costly function, which is called once for each object however often it appears."""
     items = array.ravel().tolist()
     results = {key: function(item) for key, item in dict(zip(map(id, items), items, strict=True)).items()}
     return np.fromiter(map(results.__getitem__, map(id, items)), object, len(items)).reshape(array.shape)

@@ -6,8 +6,8 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
-from workbench.arithmetic.elimination import Rigorous
-from workbench.arithmetic.protocol import Indices, Matrix, each
+from workbench.arithmetic.elimination import Rigorous, definite_in_floats
+from workbench.arithmetic.protocol import Indices, Matrix, mapped
 
 
 def to_flint(kind: Any, numbers: Matrix) -> Any:
@@ -19,21 +19,25 @@ def from_flint(matrix: Any) -> Matrix:
     return np.fromiter(matrix.entries(), object, shape[0] * shape[1]).reshape(shape)
 
 
+def _nearest_float(number: fmpq) -> float:
+    return int(number.p) / int(number.q)
+
+
 class Rational(Rigorous):
-    """Exact arithmetic. Entries are integers or `flint.fmpq`; results are SymPy numbers.
+    """Exact arithmetic. Entries are all integers or all `flint.fmpq`; results are SymPy numbers.
 
     >>> Rational().basis(np.array([[1, 2, 0], [2, 4, 0], [0, 0, 5]], dtype=object))
     array([0, 2])
     """
 
     def numbers(self, entries: Matrix) -> Matrix:
-        return entries if set(map(type, entries.flat)) <= {fmpq} else each(fmpq, entries)
+        return entries if not entries.size or type(entries.item(0)) is fmpq else mapped(fmpq, entries)
 
     def export(self, numbers: Matrix) -> Matrix:
         import sympy
 
         make = sympy.Rational.from_coprime_ints
-        return each(lambda number: make(int(number.p), int(number.q)), numbers)
+        return mapped(lambda number: make(int(number.p), int(number.q)), numbers)
 
     def nonzero_sizes(self, numbers: Matrix) -> NDArray[np.float64]:
         return (numbers != 0).astype(float)
@@ -50,12 +54,16 @@ class Rational(Rigorous):
     def surely_definite(self, numbers: Matrix) -> bool:
         if len(numbers) <= 1:
             return all(number > 0 for number in numbers.flat)
+        if definite_in_floats(numbers, _nearest_float):
+            return True
         # Without row exchanges, fraction-free elimination leaves the leading minors on the diagonal.
         exchanges, _, _, upper = to_flint(fmpq_mat, numbers).numer_denom()[0].fflu()
         return exchanges.is_one() and all(upper[row, row] > 0 for row in range(len(numbers)))
 
     def basis(self, entries: Matrix) -> Indices:
         numbers = self.numbers(entries)
+        if definite_in_floats(numbers, _nearest_float):
+            return np.arange(len(numbers))
         echelon, rank = to_flint(fmpq_mat, numbers).numer_denom()[0].rref()[::2]
         columns = iter(range(len(numbers)))
         pivots = np.array([next(j for j in columns if echelon[i, j]) for i in range(rank)], dtype=np.intp)

@@ -96,11 +96,15 @@ def complete_checked(partial: Partial, progress: Progress = None) -> Completion:
         return _complete_floats(partial, progress)
     chordal = partial.chordal()
 
-    def compute(arithmetic: Arithmetic) -> tuple[Matrix, int]:
-        matrix, links = canonical(arithmetic, chordal, progress)
-        return matrix, sum(link.rank for link in links)
+    lower, widest = np.tri(len(partial), dtype=bool), max(map(len, chordal.cliques.separators))
 
-    matrix, rank, _, assumptions = rigorous(partial.mode, compute, expected_loss=2 * len(partial))
+    def compute(arithmetic: Arithmetic) -> tuple[Matrix, int]:
+        numbers, links = canonical(arithmetic, chordal, progress)
+        return numbers[lower], sum(link.rank for link in links)
+
+    triangle, rank, _, assumptions = rigorous(partial.mode, compute, expected_loss=len(partial) + 2 * widest)
+    matrix = np.empty(lower.shape, dtype=object)
+    matrix[lower] = matrix.T[lower] = triangle
     if partial.mode.kind == "symbolic" and partial.mode.digits is None:
         matrix[partial.known] = partial.values[partial.known]  # as they were written
     return Completion(matrix, partial.known, "canonical", partial.mode.name, rank, assumptions=assumptions)

@@ -7,11 +7,12 @@ import sys
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import repeat
 from typing import Any, Literal
 
 import numpy as np
 
-from workbench.arithmetic.protocol import Indices, Matrix, each
+from workbench.arithmetic.protocol import Indices, Matrix, each, mapped
 from workbench.errors import InputError
 
 MAX_ROWS = 20_000
@@ -55,7 +56,10 @@ def read_entries(
         return Mode("float", tolerance=tolerance), [_floats(array) for array in raw]
     from flint import fmpq
 
-    entries = [_converted(array, lambda value: _exact(value, fmpq)) for array in raw]
+    def convert(value: Any) -> Any:
+        return fmpq(*value.as_integer_ratio()) if type(value) in (Fraction, int) else _exact(value, fmpq)
+
+    entries = [_converted(array, convert) for array in raw]
     if all(set(map(type, array.flat)) <= {fmpq, type(None)} for array in entries):
         return Mode("rational", digits), entries
     import sympy
@@ -73,7 +77,9 @@ def is_known(entries: Matrix) -> Matrix:
     if entries.dtype != object:
         unknown = np.isnan(entries)
         return np.logical_not(unknown, out=unknown)
-    return np.array([entry is not None for entry in entries.flat], dtype=bool).reshape(entries.shape)
+    return np.fromiter(map(operator.is_not, entries.flat, repeat(None)), bool, entries.size).reshape(
+        entries.shape
+    )
 
 
 def read_vector(entries: Matrix, name: str, length: int | None = None) -> Matrix:
@@ -157,7 +163,10 @@ def _converted(array: Matrix, convert: Any) -> Matrix:
     """Convert each entry; a refusal says which entry it is."""
     array = array.astype(str if array.dtype == np.float32 else array.dtype).astype(object)
     try:
-        return each(convert, array)
+        result, known = np.full(array.shape, None), is_known(array)
+        plain = all(issubclass(kind, numbers.Real) for kind in set(map(type, array[known].tolist())))
+        result[known] = (mapped if plain else each)(convert, array[known])
+        return result
     except InputError:
         for place, value in np.ndenumerate(array):
             try:
@@ -187,7 +196,9 @@ def _exact(value: Any, fraction: Any) -> Any:
     """A `fraction`, a SymPy formula, or None for unknown."""
     if value is None:
         return None
-    if type(value) is Fraction or isinstance(value, numbers.Rational):
+    if getattr(value, "is_Rational", False):  # SymPy's, for which the general test is slow
+        return fraction(value.p, value.q)
+    if isinstance(value, numbers.Rational):
         return fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, float | np.floating | Decimal):
         decimal = Decimal(str(value))

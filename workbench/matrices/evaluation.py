@@ -139,7 +139,7 @@ def _guaranteed(mode: Mode, compute: Computation, target: int, expected_loss: in
         except ZeroDivisionError:
             bits *= 2
             continue
-        accuracy = np.array([number.rel_accuracy_bits() for number in balls.flat], dtype=float)
+        accuracy = np.array([number.rel_accuracy_bits() for number in balls.ravel().tolist()], dtype=float)
         doubtful = balls.ravel()[accuracy <= 0]  # these may be zero, and then no precision is enough
         doubts, narrow = len(doubtful), all((number.rad() * 2**target) < 1 for number in doubtful)
         missing = target - int(accuracy[accuracy > 0].min(initial=target))

@@ -8,6 +8,7 @@ import numpy as np
 
 from workbench.arithmetic.protocol import Arithmetic, Indefinite, Indices, Matrix
 from workbench.errors import InputError
+from workbench.matrices.cores import core_from
 from workbench.matrices.partial import Chordal, compact, listed, submatrix
 
 Progress = Callable[[int, int], None] | None
@@ -62,12 +63,18 @@ def _decimal(number: Any) -> Any:
 
 def clique_links(arithmetic: Arithmetic, partial: Chordal, cliques: range | None = None) -> Iterator[Link]:
     """One link for each clique, proving on the way that the clique's block is a covariance."""
-    sequence, definite = partial.cliques, {-1}
+    sequence, definite, core = partial.cliques, {-1}, None
     for k in range(len(sequence)) if cliques is None else cliques:
         rows, given = sequence.clique(k), sequence.separators[k]
         block = partial.block(rows)
         with naming(sequence.order[rows]):
-            fit = arithmetic.regress(block, len(given), definite=sequence.parents[k] in definite)
+            independent = sequence.parents[k] in definite
+            if independent and arithmetic.gains_by_sharing and (core is None or k >= core.stop):
+                core = core_from(arithmetic, partial, k)
+            if independent and core is not None and k < core.stop:
+                fit = core.regress(arithmetic, given, rows[len(given) :])
+            else:
+                fit = arithmetic.regress(block, len(given), independent)
             # A definite separator with a definite Schur complement needs no second look at the whole block.
             if len(fit.basis) == len(given) and arithmetic.surely_definite(fit.residual):
                 rank = len(rows)

@@ -1,0 +1,51 @@
+"""One factorisation for several neighbouring separators, in any arithmetic."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workbench.arithmetic.protocol import Arithmetic, Indices, Regression
+from workbench.matrices.entries import is_known
+from workbench.matrices.partial import Chordal
+
+_LEAST_ROWS = 10
+_LEAST_SHARE = 0.7  # of the first separator
+
+
+class Core(NamedTuple):
+    """The `rows` common to the separators of the cliques before `stop`, and the `rest` regressed on them."""
+
+    stop: int
+    rows: Indices
+    rest: Indices
+    fit: Regression
+
+    def regress(self, arithmetic: Arithmetic, given: Indices, new: Indices) -> Regression:
+        """Regress on a definite separator: on its other rows given the core, and then on the core."""
+        inside = np.isin(given, self.rows, assume_unique=True)
+        others, targets = self.rest.searchsorted(given[~inside]), self.rest.searchsorted(new)
+        _, on_others, residual = arithmetic.regress_on(self.fit.residual, others, targets)
+        weights = np.empty((len(given), len(new)), dtype=residual.dtype)
+        weights[~inside] = on_others
+        weights[inside] = self.fit.weights[:, targets] - arithmetic.multiply(
+            self.fit.weights[:, others], on_others
+        )
+        return Regression(np.arange(len(given)), weights, residual)
+
+
+def core_from(arithmetic: Arithmetic, partial: Chordal, start: int) -> Core | None:
+    """What the definite separator of clique `start` shares with the next ones, if that is worth having."""
+    cliques, stop = partial.cliques, start + 1
+    rows = first = cliques.separators[start]
+    while stop < len(cliques) and cliques.parents[stop] >= start:
+        common = np.intersect1d(rows, cliques.separators[stop], assume_unique=True)
+        if len(common) < max(_LEAST_ROWS, _LEAST_SHARE * len(first)):
+            break
+        rows, stop = common, stop + 1
+    if stop == start + 1:
+        return None
+    rest = np.concatenate([np.setdiff1d(first, rows), np.arange(cliques.bounds[start], cliques.bounds[stop])])
+    window = partial.block(np.concatenate([rows, rest]))
+    # An unknown entry reaches only its own place in the Schur complement, which no clique reads.
+    window = np.where(is_known(window), window, window[0, 0])
+    return Core(stop, rows, rest, arithmetic.regress(window, len(rows), definite=True))
