@@ -107,6 +107,11 @@ def test_spellings_of_numbers(saved, texts, numbers, copies):
     assert read(saved(column(values=texts * copies))).frame["bmd"].tolist() == numbers * copies
 
 
+def test_whole_number_ids_lose_their_point(saved):
+    assert read(saved("id,age,bmd\n1.0,1,1\n1,2,1\n")).frame["id"].tolist() == ["1", "1"]
+    assert read(saved("id,age,bmd\n1.10,1,1\n1.1,2,1\n")).frame["id"].tolist() == ["1.10", "1.1"]
+
+
 def test_names(saved):
     text = "id,age,bmd,g\nNA,1,1,female\né,1,1,Female\ne\u0301,1,1,AA\n,1,1,Aa\nb,1,1,None\nB,1,1,\n"
     table = read(saved(text), by="g")

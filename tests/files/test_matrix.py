@@ -110,6 +110,12 @@ def test_columns_in_another_order_or_case(saved):
     assert matrix.column_labels == ("A", "B", "C")
 
 
+def test_a_last_column_of_words(saved):
+    for text in ("b,a,\n1,2,a\n3,1,b\n", ",a,b,note\na,2,1,seen\nb,1,3,\n"):
+        matrix = files.read_matrix(saved(text))
+        assert (matrix.values.tolist(), matrix.labels) == ([[2, 1], [1, 3]], ("a", "b"))
+
+
 def test_an_unknown_first_variance_is_not_taken_for_a_corner(saved):
     for text in (",0.5\n0.5,1\n", "NA,1,2\n1,5,1\n2,1,5\n", ",0.5,\n0.5,1,0.5\n,0.5,1\n"):
         matrix = files.read_matrix(saved(text))
@@ -137,7 +143,8 @@ def test_the_option_settles_doubt(saved):
         ("a,1\nb,0.5,1\nc,0.2,0.5\n", "must be the same variables"),
         (",a,b\na,1,0\nb,0,1\nTotal,1,1\n", "not square.*Total"),
         (",a,b\na,1,0\nc,0,1\n", "row 3 is labelled 'c' but its column 'b'"),
-        (",a,b,note\na,1,0,seen\nb,0,1,\n", "not square.*row 2, column 4: 'seen'"),
+        ("1,0,seen\n0,1,\n", "row 1, column 3: 'seen'"),
+        ("1,0\nPilot,\nstudy,\n0,1\n", "not square.*row 2, column 1: 'Pilot'"),
         ("1,0.5\n0.5,one\n", "row 2, column 2: 'one' is not a number"),
         ("1,0.5\nhalf,1\n", "row 2, column 1: 'half'"),
         ("1,half\n0.5,1\n", "row 1, column 2: 'half'"),

@@ -9,6 +9,7 @@ from workbench.errors import InputError
 from workbench.files.sheet import Sheet, first_filled, folded, label, listed, quoted
 
 _SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average")
+_WHOLE_NUMBER = re.compile(r"(?:\d+(?:\.0)?)?")
 _MISSING_CODES = (-999, -9999, -99999)
 
 
@@ -67,15 +68,16 @@ def _without_summaries(body: Sheet) -> Sheet:
 
 def subject_names(names: list[str], sheet: Sheet, column: int) -> list[str]:
     """Cells as the names of subjects. Names that look alike stay apart, with a note."""
-    if not "".join(names).isdigit():
-        names = list(map(label, names))
-        seen: dict[str, str] = {}
-        for name in names:
-            if (other := seen.setdefault(name.casefold().removesuffix(".0"), name)) != name:
-                sheet.notes.append(f"column {sheet.columns[column]}: {listed([other, name])} were kept apart")
-                break
-        if "NA" in names:
-            sheet.notes.append(f"column {sheet.columns[column]}: 'NA' was read as a name, not as missing")
+    if all(map(_WHOLE_NUMBER.fullmatch, names)):
+        # A numeric column is saved as 12.0 once any of its cells is missing.
+        return [name.removesuffix(".0") for name in names]
+    names, seen = list(map(label, names)), dict[str, str]()
+    for name in names:
+        if (other := seen.setdefault(name.casefold(), name)) != name:
+            sheet.notes.append(f"column {sheet.columns[column]}: {listed([other, name])} were kept apart")
+            break
+    if "NA" in names:
+        sheet.notes.append(f"column {sheet.columns[column]}: 'NA' was read as a name, not as missing")
     return names
 
 

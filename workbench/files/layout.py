@@ -26,7 +26,9 @@ def find_layout(sheet: Sheet, labels: bool | None) -> Layout:
     for count in _title_counts(sheet):
         table = replace(sheet, notes=sheet.notes.copy()).below_titles(count)
         table = table.part(columns=slice(_reach(table)))
-        layout = Layout(table) if labels is False else _split_labels(table, sure=bool(labels))
+        layout = (
+            Layout(table) if labels is False else _split_labels(_without_margin(table), sure=bool(labels))
+        )
         height, width = layout.body.cells.shape
         whole = all(layout.row_labels or []) and all(layout.column_labels or [])
         if height == width and whole and not is_text(first_filled(layout.body.cells[0])):
@@ -72,6 +74,18 @@ def _stray_text(body: Sheet) -> str:
 def _reach(sheet: Sheet) -> int:
     """The number of columns up to the last that holds anything."""
     return next(j + 1 for j in reversed(range(sheet.cells.shape[1])) if any(sheet.cells[:, j]))
+
+
+def _without_margin(sheet: Sheet) -> Sheet:
+    """Under a header, a last column of words is either the row labels, which go first, or remarks."""
+    *top, heading = sheet.cells[0].tolist()
+    margin = sheet.cells[1:, -1].tolist()
+    if len(top) < 2 or not _worded(top) or not any(map(is_text, margin)) or any(map(looks_numeric, margin)):
+        return sheet
+    if sorted(margin) == sorted(top):
+        return sheet.part(columns=[-1, *range(len(top))])
+    sheet.notes.append(f"skipped column {sheet.columns[-1]} ({listed([heading])}), which holds no numbers")
+    return sheet.part(columns=slice(-1))
 
 
 def _split_labels(sheet: Sheet, sure: bool) -> Layout:
