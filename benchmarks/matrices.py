@@ -12,6 +12,12 @@ import scipy.linalg
 import workbench as wb
 from benchmarks.harness import Cost, Row, measure
 
+# Neither is its own completion. The first completes to fractions of a few digits, the second of hundreds.
+KERNELS = {
+    "short fractions": lambda s, t: 1 - abs(s - t),
+    "long fractions": lambda s, t: min(s, t) + (s * t) ** 2,
+}
+
 
 def layouts(size: int) -> dict[str, list[tuple[int, int]]]:
     """Wide overlaps, narrow ones and a band. At 2,000: 17 cliques of 1,200, 37 of 200, and width 200."""
@@ -38,10 +44,9 @@ def float_covariance(size: int):
     return np.exp(-lags) + np.exp(-8 * lags**2) + 0.05 * np.eye(size)
 
 
-def rational_covariance(size: int):
-    """min(s,t) + s²t², which is not its own completion."""
+def rational_covariance(size: int, formula):
     times = [Fraction(k + 1, size) for k in range(size)]
-    return np.array([[min(s, t) + (s * t) ** 2 for t in times] for s in times], dtype=object)
+    return np.array([[formula(s, t) for t in times] for s in times], dtype=object)
 
 
 def plain_loop(matrix, cliques, predict):
@@ -112,35 +117,47 @@ def floating_point() -> Iterator[Row]:
 
 
 def exact() -> Iterator[Row]:
+    """SymPy's `solve` hands the work to FLINT, as we do; its `LUsolve` works on SymPy's own numbers."""
     import sympy
 
-    matrix = rational_covariance(120)
-
-    def prepare(cliques):
+    def loop(matrix, predict, cliques):
         start = sympy.Matrix(masked(matrix, cliques, 0))
-        return lambda: plain_loop(start.copy(), cliques, sympy.Matrix.solve)
+        return lambda: plain_loop(start.copy(), cliques, predict)
 
-    baselines = {"sympy.Matrix loop": ("20×", prepare)}
-    yield from compared("complete_matrix, exact", 120, completing(matrix, None), baselines)
+    for name, formula in KERNELS.items():
+        matrix = rational_covariance(120, formula)
+        baselines = {
+            f"sympy.Matrix loop, {method}": (
+                "20×",
+                functools.partial(loop, matrix, getattr(sympy.Matrix, method)),
+            )
+            for method in ("LUsolve", "solve")
+        }
+        yield from compared(f"complete_matrix, exact, {name}", 120, completing(matrix, None), baselines)
 
 
 def high_precision() -> Iterator[Row]:
     import mpmath
+    from mpmath import mp
 
-    matrix = rational_covariance(200)
+    matrix = rational_covariance(200, KERNELS["long fractions"])
 
-    def predict(overlap, right):
+    def with_library_solves(overlap, right):
+        factors, order = mp.LU_decomp(overlap)
+        columns = (mp.L_solve(factors, right[:, k], order) for k in range(right.cols))
+        return mpmath.matrix([list(mp.U_solve(factors, column)) for column in columns]).T
+
+    def with_fused_products(overlap, right):
         root = mpmath.cholesky(overlap)
-        lower, size, columns = root.tolist(), root.rows, right.T.tolist()
-        upper = root.T.tolist()
+        lower, upper, columns = root.tolist(), root.T.tolist(), right.T.tolist()
         for x in columns:
-            for i in range(size):
+            for i in range(root.rows):
                 x[i] = (x[i] - mpmath.fdot(lower[i][:i], x[:i])) / lower[i][i]
-            for i in reversed(range(size)):
+            for i in reversed(range(root.rows)):
                 x[i] = (x[i] - mpmath.fdot(upper[i][i + 1 :], x[i + 1 :])) / lower[i][i]
         return mpmath.matrix(columns).T
 
-    def prepare(cliques):
+    def loop(predict, cliques):
         @mpmath.workdps(200)
         def work():
             rows = masked(matrix, cliques, Fraction(0))
@@ -149,8 +166,11 @@ def high_precision() -> Iterator[Row]:
 
         return work
 
-    ours = completing(matrix, None, digits=200)
-    yield from compared("complete_matrix, 200 digits", 200, ours, {"mpmath.matrix loop": ("10×", prepare)})
+    baselines = {
+        "mpmath.matrix loop": ("10×", functools.partial(loop, with_library_solves)),
+        "mpmath, with tuned solves": ("", functools.partial(loop, with_fused_products)),
+    }
+    yield from compared("complete_matrix, 200 digits", 200, completing(matrix, None, digits=200), baselines)
 
 
 def graphs() -> Iterator[Row]:

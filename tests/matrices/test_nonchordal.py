@@ -145,5 +145,7 @@ def test_exact_entries_are_never_rounded_in_silence():
         assert wb.complete_matrix(partial).dtype == float
     with pytest.raises(wb.InputError, match="cycle with no chord"):
         wb.complete_matrix(partial, exact=True)
+    with pytest.raises(wb.InputError, match="too small for floating point"):
+        wb.complete_matrix([[x and x * Fraction(1, 10**400) for x in row] for row in partial], digits=9)
     with pytest.raises(wb.InputError, match="cannot guarantee digits"):
         wb.complete_matrix(ring(1, 1, 1, 1), digits=20)

@@ -144,12 +144,13 @@ def _check_pairs(entries: Matrix, unit: Matrix, scale: Matrix) -> None:
     if (variances < 0).any():
         vector[variances.argmin()] = 1
         raise Indefinite(vector, float(variances.min()))
-    impossible = (np.abs(unit) > 1e100) | ((variances == 0)[:, None] & (entries != 0))
-    if impossible.any():
-        row, column = np.argwhere(impossible)[0]
-        vector[column] = 1 / scale[column]
-        vector[row] = -scale[column] / entries[row, column]
-        raise Indefinite(vector, float(vector @ entries @ vector))
+    for row, column in np.argwhere((variances == 0)[:, None] & (entries != 0))[:1]:
+        vector[row], vector[column] = -scale[column] / entries[row, column], 1 / scale[column]
+        raise Indefinite(vector, float(unit[column, column] - 2))
+    for row, column in np.argwhere(np.abs(unit) > 1e100)[:1]:  # too large for the factorisation
+        balance, root = np.sqrt(scale[column] / scale[row]), np.sqrt(abs(entries[row, column]))
+        vector[row], vector[column] = balance / root, -np.sign(entries[row, column]) / balance / root
+        raise Indefinite(vector, -2.0)
 
 
 def _check_eigenvalues(unit: Matrix, scale: Matrix, slack: float) -> None:

@@ -98,7 +98,7 @@ class Arithmetic(ABC):
         cross = rows.take(targets, axis=1)
         weights = self.solve(rows.take(basis, axis=1), cross)
         return Regression(
-            basis, weights, numbers[targets].take(targets, axis=1) - self.multiply(cross.T, weights)
+            basis, weights, numbers[targets].take(targets, axis=1) - self.multiply(weights.T, cross).T
         )
 
 

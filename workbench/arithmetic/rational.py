@@ -46,6 +46,10 @@ class Rational(Rigorous):
         return (number > 0) - (number < 0)
 
     def multiply(self, left: Matrix, right: Matrix) -> Matrix:
+        # Processes with a short memory have weights that are mostly zero, and converting is the main cost.
+        used = left.astype(bool).any(axis=0)
+        if not used.all():
+            left, right = left[:, used], right[used]
         return from_flint(to_flint(fmpq_mat, left) * to_flint(fmpq_mat, right))
 
     def solve(self, definite: Matrix, right: Matrix) -> Matrix:

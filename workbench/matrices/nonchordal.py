@@ -12,7 +12,7 @@ from workbench.domains.graphs import any_cliques
 from workbench.errors import InputError
 from workbench.matrices.completion import Completion, complete_checked
 from workbench.matrices.determinant import Maximum, NoCompletion, maximise
-from workbench.matrices.entries import Mode, read_entries
+from workbench.matrices.entries import Mode
 from workbench.matrices.evaluation import accuracy_notes, rigorous
 from workbench.matrices.links import Progress, naming
 from workbench.matrices.partial import Partial, listed
@@ -27,9 +27,9 @@ def complete_nonchordal(partial: Partial, progress: Progress = None) -> Completi
     """Constants and chordal components are completed canonically, and each other component by itself."""
     if any(formula.free_symbols for formula in partial.mode.formulas):
         partial.chordal("a completion with symbols")
-    (floats,) = read_entries(partial.values, exact=False)[1]
+    floats = partial.floats()
     varying = floats.diagonal() > 0
-    for row, column in np.argwhere(~varying[:, None] & partial.known & (floats != 0))[:1]:
+    for row, column in np.argwhere(~varying[:, None] & partial.known & (partial.values != 0)):
         _check_block(partial, np.unique([row, column]))
     easy = (partial.known & varying[:, None] & varying) | np.eye(len(partial), dtype=bool)
     hard = []

@@ -65,6 +65,16 @@ class Partial:
         """The cliques, or a chordless cycle."""
         return clique_sequence(self.known)
 
+    def floats(self) -> Matrix:
+        """The entries in floating point, for the work that only it can do."""
+        (floats,) = read_entries(self.values, exact=False)[1]
+        if (
+            self.mode.kind != "float"
+            and ((np.abs(floats.diagonal()) < 1e-300) & (self.values.diagonal() != 0)).any()
+        ):
+            raise InputError("a variance is too small for floating point, which this needs; change its units")
+        return floats
+
     def chordal(self, purpose: str = "this") -> Chordal:
         cliques = require_chordal(self.structure, purpose)
         order = cliques.order

@@ -12,7 +12,7 @@ from workbench.domains.elimination import clique_sequence, components
 from workbench.errors import InputError
 from workbench.matrices.accuracy import plan
 from workbench.matrices.completion import complete_checked
-from workbench.matrices.entries import Mode, read_entries, whole_number
+from workbench.matrices.entries import Mode, whole_number
 from workbench.matrices.evaluation import accuracy_notes, rigorous, warn
 from workbench.matrices.links import clique_links
 from workbench.matrices.partial import Chordal, Partial, read_partial
@@ -33,7 +33,8 @@ def entry_range(partial: Any, i: int, j: int, *, tolerance: float | None = None)
     i, j = (whole_number(row, "a row", 0, len(checked) - 1) for row in (i, j))
     if any(formula.free_symbols for formula in checked.mode.formulas):
         raise InputError("a range needs numbers, but the entries contain symbols")
-    (pair,) = read_entries(checked.values[np.ix_([i, j], [i, j])], exact=False)[1]
+    ends = np.ix_([i, j], [i, j])
+    pair = Partial(checked.mode, checked.values[ends], checked.known[ends]).floats()
     if isinstance(checked.structure, list):
         low, high = _nonchordal(checked, i, j)
     else:
@@ -49,7 +50,7 @@ def _nonchordal(checked: Partial, i: int, j: int) -> tuple[float, float]:
     from workbench.matrices.programmes import semidefinite_range
 
     floats = replace(checked, mode=Mode("float", tolerance=checked.mode.tolerance))
-    floats = replace(floats, values=read_entries(checked.values, exact=False)[1][0])
+    floats = replace(floats, values=checked.floats())
     complete_checked(floats)  # or refuse, if there is no completion
     parts = components(checked.known, floats.values.diagonal() > 0)
     rows = next((part for part in parts if i in part and j in part), None)
