@@ -36,7 +36,7 @@ _FINITE = [
     for rank in ranks
 ]
 _MIXED = [
-    Model((shape,), rank, warped=False)
+    Model((shape,), rank)
     for shape, rank in (
         (shapes.POWERED, 1),
         (shapes.EXPONENTIAL, 2),
@@ -90,7 +90,7 @@ def factors(source: Candidate, best: Candidate) -> list[Entrant]:
     everywhere = Features.everywhere(source.patterns.grid)
     covariance = best.model.matrix(best.parameters, everywhere)
     entrants = []
-    for model in [*_FINITE, Model(source.model.shapes, 1, "polynomial", warped=False), *_MIXED]:
+    for model in [*_FINITE, Model(source.model.shapes, 1, "polynomial"), *_MIXED]:
         start, basis = _inherit(model, source), everywhere.bases[model.basis]
         to_basis = np.linalg.solve(basis.T @ basis + np.diag(0.01 * (np.arange(DEGREES) + 0.1) ** 2), basis.T)
         if model.shapes:

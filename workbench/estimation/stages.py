@@ -18,7 +18,7 @@ from workbench.estimation.support import pair_counts
 from workbench.estimation.surface import Surface
 
 # Shares of the variance added to the diagonals of data and model alike.
-SEARCH_JITTERS = (0.03, 0.003)
+SEARCH_JITTERS = (0.05, 0.003)
 FREE_JITTERS = (0.2, 0.01)
 SEARCH_NODES = 48
 _SEARCH_ENTRIES = 400_000  # of the patterns that the models are raced on
