@@ -13,9 +13,7 @@ if TYPE_CHECKING:
     import networkx
 
 MAX_VERTICES = 40_000
-MAX_LISTED = (
-    100_000  # cliques or separators of a graph that is not chordal, where they can be exponentially many
-)
+MAX_LISTED = 100_000  # cliques or separators, of which a graph can have exponentially many
 
 
 @dataclass(frozen=True)
