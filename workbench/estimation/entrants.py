@@ -108,6 +108,16 @@ def factors(source: Candidate, best: Candidate) -> list[Entrant]:
     return entrants
 
 
+def roughened(best: Candidate) -> list[Entrant]:
+    """A leading finite-rank model with a small rough part, which it may have mistaken for noise."""
+    model = Model((shapes.POWERED,), best.model.rank, best.model.basis)
+    start = model.centre.copy()
+    start[model.blocks["factors"].where] = best.parameters[best.model.blocks["factors"].where]
+    start[model.terms[0]] = np.log(4 * best.noise + 0.003), 1.5, 0
+    start[-1] = best.parameters[-1] - 1
+    return [(model, start)]
+
+
 def _inherit(model: Model, source: Candidate) -> Floats:
     """A start with the source's noise and, between shapes of a kind, its variance, rate and scale."""
     start, parameters = model.centre.copy(), source.parameters

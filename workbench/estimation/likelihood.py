@@ -15,7 +15,7 @@ from workbench.estimation.support import NEAR, pair_counts
 from workbench.estimation.surface import Surface
 from workbench.estimation.threads import one_blas_thread
 
-_FIXED_BY = 20  # measurements who must all agree before a time is taken to have no variance
+_FIXED_BY = 20  # measurements that must all agree before a time is taken to have no variance
 
 
 def fit_likelihood(fragments: Fragments, progress: Callable[[int, int], None] | None = None) -> Fit:

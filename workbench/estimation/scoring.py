@@ -11,6 +11,8 @@ from workbench.estimation.models import Block, Features, Model
 from workbench.estimation.patterns import Evaluation, Patterns
 
 _TOLERANCE = 0.05  # in log evidence
+_TRUSTED_LOSS = 8  # in log likelihood
+_CHOOSING_STEPS = (2, 3, 5, 8)  # after these the priors stay fixed, so that they cannot cycle
 
 
 @dataclass(eq=False)
@@ -48,25 +50,20 @@ class Candidate:
         information = self.patterns.information(self.evaluation, jacobian, self.noise)
         pull = score + information @ (self.parameters - self.model.centre)
         before, self._quadratic = self.deviations.copy(), (information, pull)
-        if self.steps in (2, 3, 5, 8):
+        if self.steps in _CHOOSING_STEPS:
             self._log_odds = sum(
                 self._choose(block, information, pull) for block in self.model.blocks.values()
             )
         elif self.steps == 1:
-            self._log_odds = -3.0 * len(self.model.blocks)
+            self._log_odds = -3.0 * len(self.model.blocks)  # typical, until the priors are chosen
         switched = not np.array_equal(before, self.deviations)
         self.curvature = information * np.outer(self.deviations, self.deviations) + np.eye(len(score))
         slope = self.deviations * score - self._whitened(self.parameters)
         start = self._objective(self.parameters, self.evaluation)
         self.gain = self._step(slope, start)
         volume = np.linalg.slogdet(self.curvature)[1] / 2
-        self.evidence = (
-            start
-            + self.gain
-            - volume
-            + self._log_odds
-            + self.model.log_orbit(self._whitened(self.parameters))
-        )
+        orbit = self.model.log_orbit(self._whitened(self.parameters))
+        self.evidence = start + self.gain - volume + self._log_odds + orbit
         self.settled = self.gain < _TOLERANCE and not switched and self.steps >= 3
         if switched:
             self.gain = np.inf
@@ -97,7 +94,7 @@ class Candidate:
                 shift += odds[option] * (mode(deviations) - chosen)
         # The quadratic approximation is trusted only as far as the likelihood bears it out.
         loss = self.evaluation.log_likelihood - self._evaluate(self.parameters + shift).log_likelihood
-        return self.parameters + shift if loss < 8 else self.parameters
+        return self.parameters + shift if loss < _TRUSTED_LOSS else self.parameters
 
     def _step(self, slope: Floats, start: float) -> float:
         """A Levenberg-Marquardt step, damped on the scale of the widest priors; returns what it gained."""

@@ -49,6 +49,8 @@ def all_models(first: Candidate, tick: Callable[[float], None]) -> list[Candidat
     enter(entrants.waves(single))
     tick(0.5)
     enter(entrants.factors(single, field[0]))
+    for finite in [candidate for candidate in field[:3] if not candidate.model.shapes][:1]:
+        enter(entrants.roughened(finite))
     tick(1)
     return field
 
@@ -74,7 +76,7 @@ def average(field: list[Candidate], grid: Floats, dispersion: float) -> Average:
         candidate = field[index]
         covariance += weight * candidate.model.matrix(candidate.posterior_mean(), everywhere)
         noise += weight * candidate.noise
-        weights[candidate.model.name] = float(weight)
+        weights[candidate.model.name] = weights.get(candidate.model.name, 0) + float(weight)
         patched += weight * bool(candidate.model.rank and candidate.model.shapes)
     return Average(covariance, noise, weights, patched)
 

@@ -24,6 +24,7 @@ from workbench.estimation.truncation import (
     truncated_completion,
 )
 
+USUAL_PAIRWISE_TIMES = 1_000  # more only on request
 MAX_PAIRWISE_TIMES = 4_000
 MAX_PAIRWISE_CELLS = 50_000_000  # subjects × times
 SMOOTHING_NODES = 51
@@ -110,7 +111,7 @@ def _from_data(fragments: Fragments, smoothing: str | None, bandwidth: float | N
         filled = len(fragments.times) / np.sum(last - first + 1)
         # A common grid: subjects were seen at most times in their span, or neighbouring times share many.
         common = np.median(visits) >= 2 and (filled >= 0.75 or np.median(visits) * filled >= 100)
-        if not (fits and common):
+        if not (fits and common and len(grid) <= USUAL_PAIRWISE_TIMES):
             return _local_linear(fragments, None)
     if not fits:
         raise InputError(
