@@ -46,8 +46,10 @@ def within(seconds: float, work: Callable[[], Result]) -> Result:
             return work()
         finally:
             running = False
+            # An exception already sent arrives within this call, and so cannot escape into the caller's code.
+            # (Withdrawing it instead makes Python 3.11 loop for ever under a profiler or debugger.)
             with turn:
-                ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, None)
+                finished.set()
     except Expired:
         raise TimeoutError(f"the time limit of {seconds:g} s was reached") from None
     finally:

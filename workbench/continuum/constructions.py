@@ -80,7 +80,7 @@ class _Recogniser:
             return _square(formula) if not self.pieces.sample(formula) < 0 else None
         ((key, feature), *others) = (
             separate(varying, t).items()
-            if varying.as_independent(t)[1].has(s)
+            if varying.as_independent(t, as_Add=False)[1].has(s)
             else [varying.as_independent(t, as_Add=False)[::-1]]
         )
         weight = tidy(constant * substitute(key, {t: s}) / feature)
@@ -132,9 +132,7 @@ class _Recogniser:
         origin = self.span.low
 
         def centred(x: sympy.Expr) -> sympy.Expr:
-            return sympy.expand(
-                x - _at(x, origin, s) - _at(x, origin, t) + _at(x, origin, origin), power_exp=False
-            )
+            return x - _at(x, origin, s) - _at(x, origin, t) + _at(x, origin, origin)
 
         if isinstance(formula, sympy.exp):
             exponent = formula.args[0]

@@ -14,7 +14,7 @@ from workbench.continuum.regions import Region, as_piecewise
 from workbench.domains.covers import Span
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assumptions
-from workbench.formulas.constants import Constant, constants_in
+from workbench.formulas.constants import Constant, constants_in, renumbering
 from workbench.formulas.evaluation import enclose, to_digits
 from workbench.formulas.printing import latex, prose_to_latex, readable
 from workbench.kernels.core import Kernel
@@ -37,6 +37,11 @@ class Patched(Kernel):
         obstacle: str,
     ) -> None:
         self.regions, self.domain, self.assumptions = tuple(regions), domain, known
+        if not elsewhere.has(Constant) and len(self.constants) <= _MOST_DEFINITIONS_SHOWN:
+            renamed = renumbering(*self._formulas())
+            self.regions = tuple(
+                x._replace(formula=x.formula and x.formula.xreplace(renamed)) for x in regions
+            )
         self._elsewhere = elsewhere
         self.obstacle = "" if self.has_closed_form else obstacle
 

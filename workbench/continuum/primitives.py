@@ -7,7 +7,7 @@ import sympy
 from workbench.continuum.cells import NoClosedForm, Sample
 from workbench.continuum.separable import complex_terms, exponential_form
 from workbench.errors import InputError
-from workbench.formulas.algebra import cancels, tidy
+from workbench.formulas.algebra import cancels, factored, tidy
 from workbench.formulas.vocabulary import check_vocabulary, s
 
 
@@ -25,7 +25,7 @@ def primitive(function: sympy.Expr, inside: Sample) -> sympy.Expr:
 @functools.lru_cache(maxsize=20_000)
 def _primitive(function: sympy.Expr) -> sympy.Expr:
     if not is_exponential(function):
-        function = tidy(function)
+        function = factored(function)
     if not is_exponential(function):
         return _by_sympy(function)
     parts = []

@@ -14,10 +14,11 @@ from workbench.continuum.pieces import Grid, Pieces
 from workbench.continuum.separable import gather, separate, total
 from workbench.formulas.algebra import cancels, tidy
 from workbench.formulas.branches import substitute
-from workbench.formulas.constants import Constant, size
+from workbench.formulas.constants import Constant, size, spelled_out
 from workbench.formulas.vocabulary import s, t
 
 _LONGEST_NUMBER, _LONGEST_FORMULA, _LONGEST_TO_SIMPLIFY = 24, 120, 3000
+_FEW_NUMBERS = 60
 
 
 class Region(NamedTuple):
@@ -134,9 +135,12 @@ class Sweep:
 
     def shorten(self, number: sympy.Expr) -> sympy.Expr:
         if number not in self._shortened:
-            result = number if number.has(Constant) and not number.has(sympy.I) else tidy(number)
+            # While there are few constants, each is defined on its own, which is easier to read.
+            result = spelled_out(number) if len(self._shortened) < _FEW_NUMBERS else number
+            if result.has(sympy.I) or not result.has(Constant):
+                result = tidy(result)
             named = not result.free_symbols and size(result) > (
-                _LONGEST_NUMBER if not result.has(Constant) else 3
+                3 if result.has(Constant) else _LONGEST_NUMBER
             )
             self._shortened[number] = Constant(result, next(self._indices)) if named else result
         return self._shortened[number]

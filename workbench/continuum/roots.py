@@ -52,8 +52,16 @@ def _irreducible(coefficients: list[sympy.Expr], sample: Sample) -> list[Root]:
 
 def _square_roots(square: Root, sample: Sample) -> list[Root]:
     if square.imaginary == 0 and sample(square.real) < 0:
-        return [Root(sympy.S.Zero, sympy.sqrt(tidy(-square.real)))]
-    modulus = sympy.sqrt(tidy(square.real**2 + square.imaginary**2)) if square.imaginary != 0 else square.real
-    real = sympy.sqrt(tidy((modulus + square.real) / 2))
-    imaginary = sympy.sqrt(tidy((modulus - square.real) / 2))
+        return [Root(sympy.S.Zero, _root(-square.real, sample))]
+    modulus = _root(square.real**2 + square.imaginary**2, sample) if square.imaginary != 0 else square.real
+    real, imaginary = (_root((modulus + sense * square.real) / 2, sample) for sense in (1, -1))
     return [Root(real, imaginary), Root(-real, imaginary)]
+
+
+def _root(square: sympy.Expr, sample: Sample) -> sympy.Expr:
+    """The square root, with no square and no denominator left under the radical."""
+    powers = [x.as_base_exp() for x in sympy.Mul.make_args(factored(square))]
+    powers = [(base, e) if e.is_Integer else (base**e, sympy.S.One) for base, e in powers]
+    outside = sympy.Mul(*(base ** (e // 2) for base, e in powers))
+    root = outside * sympy.sqrt(sympy.Mul(*(base ** (e % 2) for base, e in powers)))
+    return -root if sample(root) < 0 else root

@@ -58,7 +58,7 @@ class Quotient:
         return functools.reduce(Quotient.__mul__, [base] * abs(exponent))
 
     def cancelled(self) -> "Quotient":
-        common = _gcd(self.top, self.bottom)
+        common = _gcd(self.top, self.bottom) * self.bottom.leading_coefficient()
         return Quotient(self.top / common, self.bottom / common)
 
 

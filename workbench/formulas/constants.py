@@ -53,6 +53,14 @@ def constants_in(*expressions: sympy.Basic) -> list[Constant]:
     return sorted(found, key=lambda constant: constant.index)
 
 
+def renumbering(*expressions: sympy.Basic) -> dict[Constant, Constant]:
+    """Replacements that number the constants in use from 1."""
+    renamed: dict[Constant, Constant] = {}
+    for index, constant in enumerate(constants_in(*expressions), start=1):
+        renamed[constant] = Constant(constant.definition.xreplace(renamed), index)
+    return renamed
+
+
 def size(expression: sympy.Basic) -> int:
     return 1 + sum(size(argument) for argument in expression.args)
 
