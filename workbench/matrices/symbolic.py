@@ -25,9 +25,7 @@ class _Lowest:
 
     def __init__(self, make: Callable[[], Quotient]) -> None:
         try:
-            value = make().cancelled()
-            content = value.bottom.leading_coefficient()
-            self.value = Quotient(value.top / content, value.bottom / content)
+            self.value = make().cancelled()
             if max(len(self.value.top), len(self.value.bottom)) > MAX_TERMS:
                 raise TooLarge
         except TooLarge:
