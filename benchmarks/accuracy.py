@@ -11,8 +11,8 @@ from benchmarks import accuracy_cases as cases
 from workbench.estimation import cut_fragments, estimate, pairwise_covariance, relative_error, simulate
 
 METHODS = ("likelihood", "spectral")
-# Choices in the default method were made on seeds 0 and 1, so the figures come from another.
-SEED = 2
+# Choices in the default method were made on seeds 0 to 2, so the figures come from another.
+SEED = 3
 LONG_FILES = {
     "spnbmd": ("idnum", "age", "spnbmd"),
     "cd4_long": ("id", "month", "cd4"),

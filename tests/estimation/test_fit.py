@@ -27,7 +27,8 @@ def test_a_prediction_is_the_conditional_mean_and_variance(fit):
     found = fit.predict([*times, 0.5], [*values, np.nan], at)
     assert np.allclose(found.mean, fit.mean(at) + (values - fit.mean(times)) @ weights)
     # The excess is the error of the estimated mean.
-    assert (variance < found.sd**2).all() and (found.sd**2 < variance + 0.02).all()
+    excess = (found.sd / fit.choices["band_widening"]) ** 2 - variance
+    assert (excess > 0).all() and (excess < 0.02).all()
 
 
 def test_all_curves_at_once_are_the_single_predictions(fit):

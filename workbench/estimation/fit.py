@@ -166,7 +166,9 @@ class Fit:
 
     def _predict(self, sizes: Indices, times: Floats, values: Floats, at: Floats) -> Prediction:
         means, variances = self._predictor(sizes, times, values - self.mean(times), at)
-        return Prediction(at, means + self.mean(at), np.sqrt(variances))
+        return Prediction(
+            at, means + self.mean(at), np.sqrt(variances) * self.choices.get("band_widening", 1)
+        )
 
     def _data(self) -> Fragments:
         if self.fragments is None:

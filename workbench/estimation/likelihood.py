@@ -16,6 +16,8 @@ from workbench.estimation.surface import Surface
 from workbench.estimation.threads import one_blas_thread
 
 _FIXED_BY = 20  # measurements that must all agree before a time is taken to have no variance
+# As in regression, predictions vary more than the fit says, by a factor 1 + this / subjects (by simulation).
+_SPENT_SUBJECTS = 12
 
 
 def fit_likelihood(fragments: Fragments, progress: Callable[[int, int], None] | None = None) -> Fit:
@@ -46,6 +48,7 @@ def fit_likelihood(fragments: Fragments, progress: Callable[[int, int], None] | 
     if not state.choices:
         notes = ["all subjects follow one curve, so the covariance is zero"]
     choices = {"nodes": len(grid), "times_binned": binned, "mean_freedom": round(state.curve.freedom, 1)}
+    choices["band_widening"] = round(float(np.sqrt(1 + _SPENT_SUBJECTS / len(data.ids))), 3)
     return Fit(
         method="likelihood",
         domain=(fragments.listed[0], fragments.listed[1]),

@@ -7,7 +7,7 @@ from workbench.estimation.fragments import Fragments
 from workbench.estimation.surface import Surface
 
 _RUN = 24  # longer fragments are cut into runs that count as independent
-_MEASUREMENTS = 60_000
+_MEASUREMENTS = 30_000
 
 
 def likeliest_noise(surface: Surface, fragments: Fragments, residuals: Floats) -> float:

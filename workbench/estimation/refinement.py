@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import solve_triangular
-from scipy.optimize import minimize
 
 from workbench.estimation.arrays import Floats
 from workbench.estimation.patterns import Evaluation, Patterns, spread
@@ -90,6 +89,8 @@ def refine(patterns: Patterns, prior: Floats, noise: float, tick: Callable[[floa
         by_deviation = -2 * deviation * noise_unit * by_noise / temperature
         value = unknowns @ unknowns / 2 - (found.log_likelihood - at.log_likelihood) / temperature
         return float(value), np.r_[unmix @ slope[:head], slope[head:] / stiffness, by_deviation]
+
+    from scipy.optimize import minimize  # slow to import, and most small fits never get here
 
     settings = {"maxfun": evaluations, "ftol": 1e-9, "gtol": 0.01}
     best = minimize(loss, np.zeros(len(score) + 1), jac=True, method="L-BFGS-B", options=settings)

@@ -35,11 +35,15 @@ class _Stored(_Header):
     counts: list[list[Annotated[int, Field(ge=0, lt=2**31)]]]
 
 
+class _DefaultChoices(BaseModel):
+    band_widening: Annotated[FiniteFloat, Field(ge=1, strict=True)]
+
+
 class _SpectralChoices(BaseModel):
     smoothing: str
     cover: list[tuple[FiniteFloat, FiniteFloat]] = Field(min_length=1)
     ranks: list[int]
-    prediction_noise: _Variance
+    prediction_noise: Annotated[_Variance, Field(strict=True)]
 
 
 _ARRAYS = ("grid", "mean_values", "mean_covariance", "matrix", "counts")
@@ -73,8 +77,7 @@ def load_fit(path: str | os.PathLike[str]) -> Fit:
         if (version := _Header.model_validate_json(text).version) > VERSION:
             raise InputError(f"{path} is a fit of version {version}; this workbench reads up to {VERSION}")
         stored = _Stored.model_validate_json(text)
-        if stored.method == "spectral":
-            _SpectralChoices.model_validate(stored.choices, strict=False)
+        (_SpectralChoices if stored.method == "spectral" else _DefaultChoices).model_validate(stored.choices)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except ValidationError as error:

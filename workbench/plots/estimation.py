@@ -68,7 +68,7 @@ def _fragments(axes: Axes, fit: Fit, grid: np.ndarray, deviation: np.ndarray) ->
     axes.plot(grid, mean, color=style.BLUE, linewidth=2, label="mean")
     band = np.column_stack([mean - 2 * deviation, mean + 2 * deviation])
     axes.plot(grid, band, color=style.BLUE, linewidth=1, linestyle="--", label=["± 2 sd", "_"])
-    axes.legend(loc="upper left", frameon=False, fontsize="small")
+    axes.legend(loc="upper left", framealpha=0.85, edgecolor="none", fontsize="small")
 
 
 def _pairs(axes: Axes, fit: Fit) -> None:
