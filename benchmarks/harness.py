@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -59,3 +60,13 @@ def measure_program(*command: object) -> Cost:
 
 def measure_command(*arguments: object) -> Cost:
     return measure_program(sys.executable, "-m", "workbench", *arguments)
+
+
+def measure_fresh(setup: str, statement: str) -> Cost:
+    """The time of a statement's first run in a new process, after `setup`, and that process's peak memory."""
+    with tempfile.NamedTemporaryFile("r") as note:
+        seconds = f"timeit.timeit({statement!r}, {setup!r}, number=1)"
+        whole = measure_program(
+            sys.executable, "-c", f"import timeit; open({note.name!r}, 'w').write(str({seconds}))"
+        )
+        return Cost(float(note.read()), whole.megabytes)

@@ -14,7 +14,7 @@ from workbench.continuum.cells import NoClosedForm, Segment
 from workbench.continuum.evidence import Evidence, completion_evidence
 from workbench.continuum.functionals import Functional, Probe
 from workbench.continuum.partial import PartialCovariance, on_cover
-from workbench.continuum.patched import Patched
+from workbench.continuum.patched import Found, Patched
 from workbench.continuum.primitives import is_exponential
 from workbench.continuum.questions import overlap
 from workbench.continuum.regions import Patchwork, Region, Sweep, as_piecewise
@@ -43,11 +43,19 @@ class Completion(Patched):
 
     name, elsewhere_is = "K⋆", "on Ω"
 
-    def __init__(self, kernel: sympy.Expr, cover: Cover, regions: Sequence[Region], obstacle: str) -> None:
-        super().__init__(
-            regions, kernel, union(cover.intervals, cover.assumptions), cover.assumptions, obstacle
-        )
+    def __init__(self, kernel: sympy.Expr, cover: Cover, found: Found) -> None:
+        super().__init__(found, kernel, union(cover.intervals, cover.assumptions), cover.assumptions)
         self.cover = cover
+
+    def subs(self, **values: Any) -> "Completion":
+        """The completion for these values of some parameters, worked out afresh in case they are special.
+
+        >>> complete("1 - abs(s-t)", "0:b, a:1").subs(a="2/5", b="3/5")("1/5", "9/10")
+        11/30
+        """
+        chosen = self._parameter_values(values)
+        kernel = Kernel(self._elsewhere, self.assumptions).subs(**values)
+        return complete(kernel, [interval.subs(chosen) for interval in self.cover.intervals])
 
     def approximate(self, first: Any, second: Any, points: int = 65) -> Evidence:
         """High-precision values on four refining grids, the finest with about `points` on each overlap.
@@ -90,16 +98,15 @@ def complete(
     for p in joins:
         if p not in filling.regions:
             filling.regions[p] = filling.uniform(p, None)
-    return Completion(
-        setting.kernel, omega, [region for p in joins for region in filling.regions[p]], filling.obstacle
-    )
+    regions = [region for p in joins for region in filling.regions[p]]
+    return Completion(setting.kernel, omega, Found(regions, filling.obstacle, filling.is_generic))
 
 
 class _Filling:
     def __init__(self, setting: Setting, cover: Cover, is_whole: bool) -> None:
         self.setting, self.cover, self.is_whole = setting, cover, is_whole
         self.regions: dict[int, list[Region]] = {}
-        self.obstacle = ""
+        self.obstacle, self.is_generic = "", False
         # Joins across which the completion is the kernel itself.
         self._unchanged: set[int] = set()
         self._verified: set[Span] = set()
@@ -179,7 +186,9 @@ class _Filling:
 
     def _rule(self, search: Search, predictor: Predictor, right: Spans, given: Spans) -> Any:
         try:
-            return functools.partial(self._applied, search.confirm(predictor, given))
+            functional, is_generic = search.confirm(predictor, given)
+            self.is_generic |= is_generic
+            return functools.partial(self._applied, functional)
         except NoClosedForm as obstacle:
             try:
                 search.by_analyticity(right, right, given)

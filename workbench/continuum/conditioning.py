@@ -12,7 +12,7 @@ from workbench.continuum.budget import TIME_LIMIT, searching
 from workbench.continuum.cells import NoClosedForm, Segment
 from workbench.continuum.evidence import Evidence, conditional_evidence
 from workbench.continuum.functionals import Functional, Probe
-from workbench.continuum.patched import Patched
+from workbench.continuum.patched import Found, Patched
 from workbench.continuum.questions import on_sets
 from workbench.continuum.regions import Region, Sweep
 from workbench.continuum.search import Search, Spans
@@ -38,11 +38,20 @@ class Conditioned(Patched):
     def __init__(self, setting: Setting, given: Spans, domain: Spans, seconds: float) -> None:
         self.given, self._setting, self._seconds = given, setting, seconds
         try:
-            regions, obstacle = searching(seconds, lambda: _regions(setting.search, given, domain))
-        except NoClosedForm as found:
-            hull = Segment(domain[0].low, domain[-1].high, True, True)
-            regions, obstacle = [Region(Segment(hull.low, t, True, True), hull, None)], str(found)
-        super().__init__(regions, sympy.S.Zero, domain, setting.known, obstacle)
+            found = searching(seconds, lambda: _regions(setting.search, given, domain))
+        except NoClosedForm as obstacle:
+            found = Found([_triangle(domain, None)], str(obstacle))
+        super().__init__(found, sympy.S.Zero, domain, setting.known)
+
+    def subs(self, **values: Any) -> "Conditioned":
+        """The same for these values of some parameters, worked out afresh in case they are special.
+
+        >>> condition("min(s,t)", given="a", assume="0 < a < 1").subs(a="1/2")(1, 1)
+        1/2
+        """
+        chosen = self._parameter_values(values)
+        given, domain = ([span.subs(chosen) for span in spans] for spans in (self.given, self.domain))
+        return condition(Kernel(self._setting.kernel, self.assumptions).subs(**values), given, domain)
 
     def approximate(self, first: Any, second: Any, points: int = 65) -> Evidence:
         """High-precision values on four refining grids, the finest with about `points` on each interval.
@@ -108,11 +117,15 @@ def _at(search: Search, x: sympy.Expr, y: sympy.Expr, given: Spans) -> sympy.Exp
     return search.conditional_covariance(y, x, given)
 
 
-def _regions(search: Search, given: Spans, domain: Spans) -> tuple[list[Region], str]:
+def _triangle(domain: Spans, formula: sympy.Expr | None) -> Region:
+    low, high = domain[0].low, domain[-1].high
+    return Region(Segment(low, t, True, True), Segment(low, high, True, True), formula)
+
+
+def _regions(search: Search, given: Spans, domain: Spans) -> Found:
     with contextlib.suppress(NoClosedForm):
         search.by_analyticity(domain, (), given)
-        hull = Segment(domain[0].low, domain[-1].high, True, True)
-        return [Region(Segment(hull.low, t, True, True), hull, sympy.S.Zero)], ""
+        return Found([_triangle(domain, sympy.S.Zero)])
     grid = search.pieces.grid([*domain, *given])
     search.require(queries.has_pieces, proofs.ends((grid.cuts[0], grid.cuts[-1])), proofs.grid(grid))
     sweep, regions = Sweep(search.sample, continuous=not search.kernel.has(*JUMPING)), []
@@ -123,14 +136,16 @@ def _regions(search: Search, given: Spans, domain: Spans) -> tuple[list[Region],
         own = search.pieces.formula(probe.sample(s), probe.sample(t))
         return sweep.applied({part: -weight for part, weight in functional.items()}, probe, own)
 
+    is_generic = False
     for predictor in search.predictors(domain, given):
         found: Functional | NoClosedForm
         try:
-            found = search.confirm(predictor, given)
+            found, generic = search.confirm(predictor, given)
+            is_generic |= generic
         except NoClosedForm as obstacle:
             found = obstacle
         earlier = search.sample.without(domain, given)
         regions += sweep.regions(
             search.pieces, grid, predictor.target, earlier, functools.partial(remaining, found)
         )
-    return regions, sweep.obstacle
+    return Found(regions, sweep.obstacle, is_generic)

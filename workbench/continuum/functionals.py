@@ -11,7 +11,6 @@ from workbench.continuum.cells import NoClosedForm, Sample, Segment
 from workbench.continuum.pieces import Grid
 from workbench.continuum.primitives import is_exponential, primitive
 from workbench.continuum.separable import Terms, gather, separate, total
-from workbench.formulas.algebra import tidy
 from workbench.formulas.vocabulary import s, t
 
 
@@ -74,7 +73,7 @@ class Density(NamedTuple):
         products: list[tuple[sympy.Expr, sympy.Expr]] = []
         for cell, inside in self.stretches(probe):
             for key, f in separate(probe.kernel.formula(inside(s), inside(t)), t).items():
-                if not (cell.low.has(t) or cell.high.has(t)) and is_exponential(self.function * f):
+                if not (cell.low.has(t) or cell.high.has(t)) and all(map(is_exponential, (self.function, f))):
                     integrals = ((c, _integral(self.function * g, cell)) for g, c in separate(f, s).items())
                     products += [(key, c * probe.shorten(integral)) for c, integral in integrals]
                 else:
@@ -89,7 +88,7 @@ class Density(NamedTuple):
         """Antiderivatives in s of function(s) K(s, t), which spare the checker from integrating."""
         for _, inside in self.stretches(probe):
             terms = separate(probe.kernel.formula(inside(s), inside(t)), t)
-            yield total({key: primitive(self.function * _real(f), inside) for key, f in terms.items()})
+            yield total({key: primitive(self.function * f, inside) for key, f in terms.items()})
 
 
 # The weight of each part is a function of s, the time that is predicted.
@@ -103,10 +102,6 @@ def residual(functional: Functional, probe: Probe) -> flint.arb:
     for part, weight in functional.items():
         value -= sample(weight) * sum(sample(key) * sample(c) for key, c in part.act(probe).items())
     return value
-
-
-def _real(function: sympy.Expr) -> sympy.Expr:
-    return tidy(function) if function.has(sympy.I) else function
 
 
 @functools.lru_cache(maxsize=50_000)

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import mpmath
 import numpy as np
@@ -21,22 +21,32 @@ from workbench.kernels.core import Kernel
 
 MAX_GRID_POINTS = 513
 _MOST_DEFINITIONS_SHOWN = 12
+_GENERIC = (
+    "proved for generic parameters; values at which a denominator of the best linear prediction vanishes, "
+    "or a root in it is not real, were not ruled out"
+)
+
+
+class Found(NamedTuple):
+    regions: Sequence[Region]
+    obstacle: str = ""
+    is_generic: bool = False
 
 
 class Patched(Kernel):
-    """`regions` hold the formulas for s ≤ t. `obstacle` says why some have none."""
+    """`regions` hold the formulas for s ≤ t. `obstacle` says why some have none.
+
+    A `proviso`, if there is one, limits the values of the parameters for which the formulas are known to hold.
+    """
 
     name, elsewhere_is = "K", "elsewhere"
 
     def __init__(
-        self,
-        regions: Sequence[Region],
-        elsewhere: sympy.Expr,
-        domain: tuple[Span, ...],
-        known: Assumptions,
-        obstacle: str,
+        self, found: Found, elsewhere: sympy.Expr, domain: tuple[Span, ...], known: Assumptions
     ) -> None:
+        regions, obstacle, is_generic = found
         self.regions, self.domain, self.assumptions = tuple(regions), domain, known
+        self.proviso = _GENERIC if is_generic else ""
         if not elsewhere.has(Constant) and len(self.constants) <= _MOST_DEFINITIONS_SHOWN:
             renamed = renumbering(*self._formulas())
             self.regions = tuple(
@@ -75,7 +85,9 @@ class Patched(Kernel):
             lines += [f"  {region}:", f"    {formula}"]
         if self.constants:
             lines += ["  where", *(f"    {name} = {value}" for name, value in self._definitions(readable))]
-        return "\n".join([f"{self.name}(s,t), for s ≤ t:", *lines])
+        lines += [f"  ({self.proviso})"] if self.proviso else []
+        which = f" and {self.assumptions}" if self.parameters else ""
+        return "\n".join([f"{self.name}(s,t), for s ≤ t{which}:", *lines])
 
     __repr__ = __str__
 
@@ -88,6 +100,7 @@ class Patched(Kernel):
             rows.append(f"{formula} & {region.s.inequality('s', True)},\\ {region.t.inequality('t', True)}")
         lines = [f"{name}(s,t) &= {name}(t,s) = \\begin{{cases}}\n" + " \\\\\n".join(rows) + "\n\\end{cases}"]
         lines += [f"{constant} &= {value}" for constant, value in self._definitions(latex)]
+        lines += ["& \\text{(for generic parameters)}"] if self.proviso else []
         return "\\begin{aligned}\n" + " \\\\\n".join(lines).replace("…", "\\ldots") + "\n\\end{aligned}"
 
     def to_json(self) -> dict[str, Any]:
@@ -108,7 +121,11 @@ class Patched(Kernel):
             }
             for c in self.constants
         ]
-        found = {"closed_form": self.has_closed_form, "obstacle": self.obstacle or None}
+        found = {
+            "closed_form": self.has_closed_form,
+            "obstacle": self.obstacle or None,
+            "proviso": self.proviso or None,
+        }
         return {**found, "regions": regions, "elsewhere": readable(self._elsewhere), "constants": constants}
 
     def _grid_request(self, first: Any, second: Any, points: int) -> tuple[sympy.Expr, sympy.Expr, list[int]]:

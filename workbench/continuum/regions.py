@@ -137,7 +137,7 @@ class Sweep:
         if number not in self._shortened:
             # While there are few constants, each is defined on its own, which is easier to read.
             result = spelled_out(number) if len(self._shortened) < _FEW_NUMBERS else number
-            if result.has(sympy.I) or not result.has(Constant):
+            if not result.has(Constant):
                 result = tidy(result)
             named = not result.free_symbols and size(result) > (
                 3 if result.has(Constant) else _LONGEST_NUMBER

@@ -58,8 +58,8 @@ class Search:
         self._predictors: dict[Any, list[Predictor]] = {}
         self._separations: dict[Any, Json | str] = {}
 
-    def require(self, step: Callable[..., object], *details: Any) -> None:
-        if (objection := queries.objection(self.header, step, *details)) is not None:
+    def require(self, step: Callable[..., object], *details: Any, header: Json | None = None) -> None:
+        if (objection := queries.objection(header or self.header, step, *details)) is not None:
             raise NoClosedForm(f"the checker could not confirm it: {objection}")
 
     def predictors(self, targets: Spans, given: Spans) -> list[Predictor]:
@@ -71,13 +71,20 @@ class Search:
             self._predictors[targets, given] = found
         return self._predictors[targets, given]
 
-    def confirm(self, predictor: Predictor, given: Spans) -> Functional:
+    def confirm(self, predictor: Predictor, given: Spans) -> tuple[Functional, bool]:
+        """The proved representer, and whether a denominator of it may vanish for some values of the parameters."""
         if predictor.functional is None:
             raise NoClosedForm(predictor.obstacle)
-        self.require(
-            queries.separates, [proofs.segment(predictor.target)], [], self._proof([predictor], (), given)
-        )
-        return predictor.functional
+        step = queries.separates, [proofs.segment(predictor.target)], [], self._proof([predictor], (), given)
+        try:
+            self.require(*step)
+            return predictor.functional, False
+        except NoClosedForm:
+            if not self.known.symbols:
+                raise
+        # The identity is one between formulas, so what holds near the sample holds wherever they are defined.
+        self.require(*step, header=proofs.header(self.kernel, self.known.near_sample()))
+        return predictor.functional, True
 
     def separation(self, first: Spans, second: Spans, given: Spans) -> Json:
         """A proof that K(s, t) = <s,t>_W for s in the first set and t in the second, or else NoClosedForm."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import sympy
 
 from workbench.continuum.cells import NoClosedForm
-from workbench.formulas.algebra import as_exponentials
+from workbench.formulas.algebra import as_exponentials, factored
 from workbench.formulas.vocabulary import s, t
 
 Terms = dict[sympy.Expr, sympy.Expr]
@@ -30,7 +30,13 @@ def total(terms: Terms) -> sympy.Expr:
 
 @functools.lru_cache(maxsize=20_000)
 def separate(formula: sympy.Expr, variable: sympy.Symbol) -> Terms:
-    """Real keys with real coefficients, though these may be written with the imaginary unit."""
+    """Real keys with real coefficients."""
+    parts = [term.as_independent(variable, as_Add=False) for term in sympy.Add.make_args(formula)]
+    return gather((key, free * c) for free, own in parts for key, c in _real_terms(own, variable).items())
+
+
+@functools.lru_cache(maxsize=20_000)
+def _real_terms(formula: sympy.Expr, variable: sympy.Symbol) -> Terms:
     products = []
     for key, coefficient in complex_terms(formula, variable).items():
         turning = [x for x in sympy.Mul.make_args(key) if isinstance(x, sympy.exp) and x.args[0].has(sympy.I)]
@@ -43,7 +49,7 @@ def separate(formula: sympy.Expr, variable: sympy.Symbol) -> Terms:
             ]
         else:
             products.append((key, coefficient))
-    return gather(products)
+    return gather((key, factored(c) if c.has(sympy.I) else c) for key, c in gather(products).items())
 
 
 @functools.lru_cache(maxsize=50_000)

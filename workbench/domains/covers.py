@@ -101,12 +101,7 @@ def cover(source: Any, assume: Assume | Assumptions = None) -> Cover:
     spans, known = _spans(source, Assumptions.read(assume))
     if not spans:
         raise InputError("the cover has no interval; write it as in 0:3/5,2/5:1")
-    ends = set().union(*(end.free_symbols for span in spans for end in span))
-    if ends and not any(
-        len(fact.margin.free_symbols) > 1 or fact.margin.as_coeff_Add()[0]
-        for fact in known.facts
-        if fact.margin.free_symbols & ends
-    ):
+    if any(end.free_symbols for span in spans for end in span):
         known = _with_usual_order(spans, known)
     kept: list[Span] = []
     for span in _sorted(spans, known):
@@ -165,13 +160,14 @@ def _sorted(spans: list[Span], known: Assumptions) -> list[Span]:
 
 
 def _with_usual_order(spans: list[Span], known: Assumptions) -> Assumptions:
+    """Unless the ends are ordered already, or more than their signs is assumed, each interval overlaps the next."""
     overlaps = [end for left, right in itertools.pairwise(spans) for end in (right.low, left.high)]
-    chain = [spans[0].low, *overlaps, spans[-1].high]
-    try:
-        _sorted([Span(a, b) for a, b in itertools.pairwise(chain) if known.sign(b - a) != -1], known)
+    links = [(a, b) for a, b in itertools.pairwise([spans[0].low, *overlaps, spans[-1].high]) if a != b]
+    ends = set().union(*((a - b).free_symbols for a, b in links))
+    said_more = any(fact.margin.is_Add and fact.margin.free_symbols & ends for fact in known.facts)
+    if said_more or all(known.sign(b - a) is not None for a, b in links):
         return known
-    except InputError:
-        return Assumptions.read([a < b for a, b in itertools.pairwise(chain) if a != b]) & known
+    return Assumptions.read([a < b for a, b in links]) & known
 
 
 def _spans(source: Any, known: Assumptions, points: bool = False) -> tuple[list[Span], Assumptions]:

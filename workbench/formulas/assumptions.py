@@ -129,6 +129,14 @@ class Assumptions:
         possible = _signs(expression, self.bounds)
         return next(iter(possible)) if len(possible) == 1 else None
 
+    def near_sample(self) -> "Assumptions":
+        """A tiny box around the usual sample."""
+        reach = sympy.Rational(1, 10**25)
+        facts = (
+            Fact(reach + sense * (x - value), True) for x, value in self.sample().items() for sense in (1, -1)
+        )
+        return Assumptions(self.symbols, tuple(facts))
+
     def sample(self, seed: int = 0, denominator: int = 9973) -> dict[sympy.Symbol, sympy.Expr]:
         """Allowed values of all symbols. A large denominator makes coincidences unlikely."""
         draws, values = random.Random(seed), {}
@@ -145,7 +153,7 @@ class Assumptions:
 def _statements(text: str) -> list[sympy.Basic]:
     if not text.strip():
         return []
-    reader = Reader(text, (), free=True)
+    reader = Reader(text.replace(" is real", ""), (), free=True)
     nodes = reader.tree.elts if isinstance(reader.tree, ast.Tuple) else [reader.tree]
     for node in ast.walk(reader.tree):
         if isinstance(node, ast.Name) and node.id in ("e", "E"):

@@ -27,7 +27,7 @@ class Floats:
     minimum, maximum = np.minimum, np.maximum
 
     def constant(self, number: sympy.Expr) -> Function:
-        value = float(to_digits(number, 17)) if not number.is_Rational else float(number)
+        value = float(number if number.is_Rational or number is sympy.nan else to_digits(number, 17))
         return lambda _: np.float64(value)
 
     def power(self, base: Any, exponent: Any) -> Any:
@@ -37,7 +37,7 @@ class Floats:
         if name in ("erf", "erfi", "gamma"):
             import scipy.special
 
-            return getattr(scipy.special, name)(argument)
+            return getattr(scipy.special, name)(np.asarray(argument, dtype=float))
         return np.sinc(argument / np.pi) if name == "sinc" else getattr(np, name)(argument)
 
     def has_sign(self, value: Any, signs: tuple[int, ...]) -> Any:

@@ -69,7 +69,7 @@ def parse_condition(text: str, symbols: Iterable[sympy.Symbol] = (s, t)) -> symp
 def exact(value: object, symbols: Iterable[sympy.Symbol] = (), *, free: bool = False) -> sympy.Expr:
     """A number, text or SymPy expression as an exact value. A float means its shortest decimal.
 
-    >>> exact(0.6), exact("1/3"), exact(Fraction(2, 8))
+    >>> exact(0.6), exact("1/3"), exact(sympy.Float(0.25))
     (3/5, 1/3, 1/4)
     """
     if isinstance(value, str):

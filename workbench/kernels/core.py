@@ -197,7 +197,13 @@ class Kernel:
         return ball if ball.is_finite() else enclose(self._exact(x[0], y[0]))
 
     def _float_formula(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.asarray(compiled(self._expression, FLOATS)({s: x, t: y}), dtype=float)
+        function = compiled(self._expression, FLOATS)
+        try:
+            with np.errstate(over="raise"):
+                return np.asarray(function({s: x, t: y}), dtype=float)
+        except FloatingPointError:
+            # Dividing by an overflow would pass for a true zero.
+            return np.asarray(function({s: x.astype(np.longdouble), t: y.astype(np.longdouble)}), dtype=float)
 
     def _where_undefined(self, x: sympy.Expr, y: sympy.Expr) -> sympy.Expr:
         raise InputError(f"the kernel has no finite real value at ({x}, {y})", witness={"point": (x, y)})
@@ -210,7 +216,7 @@ class Kernel:
         if values.shape != x_full.shape or values is x or values is y:
             values = np.broadcast_to(values, x_full.shape).copy()
         if not np.isfinite(values).all():
-            # Overflow on the way to a finite value is cured by the exact route, which names any other cause.
+            # The exact route finds a value that rounding lost, or else names the cause.
             for index in map(tuple, np.argwhere(~np.isfinite(values))):
                 values[index] = float(self.evalf(float(x_full[index]), float(y_full[index]), 17))
                 if not np.isfinite(values[index]):
