@@ -63,8 +63,9 @@ def test_support_counts_the_subjects_seen_at_both_times(fit):
     assert np.array_equal(fit.pair_counts(GRID), seen.T @ seen)
 
 
-def test_irregular_pairs_beyond_the_follow_up_are_not_supported():
-    supported = wb.estimate(simulate(kernel, 200, grid=None, points=4, window=0.3)).supported(GRID[1:-1])
+@pytest.mark.parametrize("grid", [None, 101])
+def test_sparse_visits_support_a_band_as_wide_as_the_follow_up(grid):
+    supported = wb.estimate(simulate(kernel, 200, grid=grid, points=4, window=0.3)).supported(GRID[1:-1])
     lag = abs(np.subtract.outer(range(19), range(19)))
     assert supported[lag <= 3].all() and not supported[lag >= 7].any()
 

@@ -49,6 +49,9 @@ def fit_likelihood(fragments: Fragments, progress: Callable[[int, int], None] | 
         notes = ["all subjects follow one curve, so the covariance is zero"]
     choices = {"nodes": len(grid), "times_binned": binned, "mean_freedom": round(state.curve.freedom, 1)}
     choices["band_widening"] = round(float(np.sqrt(1 + _SPENT_SUBJECTS / len(data.ids))), 3)
+    # On a fine grid sparse visits seldom meet exactly, though they speak for the nodes around them.
+    counts = pair_counts(data, grid, NEAR if binned or np.median(np.diff(grid)) < NEAR * 0.999 else 0)
+    visited = np.bincount(node, minlength=len(grid)) > 0
     return Fit(
         method="likelihood",
         domain=(fragments.listed[0], fragments.listed[1]),
@@ -56,7 +59,7 @@ def fit_likelihood(fragments: Fragments, progress: Callable[[int, int], None] | 
         mean_values=np.where(varies, level + unit * state.curve.values, fixed),
         mean_covariance=unit**2 * doubt,
         matrix=unit**2 * matrix,
-        counts=pair_counts(data, grid, NEAR if binned else 0),
+        counts=counts if binned else counts * np.outer(visited, visited),
         noise_variance=float(unit**2 * noise),
         choices=choices | state.choices,
         notes=() if varies.all() and state.choices else tuple(notes),

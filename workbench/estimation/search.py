@@ -70,8 +70,9 @@ def average(field: list[Candidate], grid: Floats, dispersion: float) -> Average:
     evidence = np.array([candidate.evidence + entrants.log_prior(candidate.model) for candidate in field])
     odds = (1 + (evidence.max() - evidence) / (_TAIL * dispersion)) ** -_TAIL
     kept = np.flatnonzero(odds > 0.005)
-    everywhere, covariance, noise, weights = Features.everywhere(grid), np.zeros((len(grid),) * 2), 0.0, {}
-    patched = 0.0
+    everywhere, covariance = Features.everywhere(grid), np.zeros((len(grid),) * 2)
+    weights: dict[str, float] = {}
+    noise = patched = 0.0
     for index, weight in zip(kept, odds[kept] / odds[kept].sum(), strict=True):
         candidate = field[index]
         covariance += weight * candidate.model.matrix(candidate.posterior_mean(), everywhere)
