@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from workbench.cli.common import JsonOption, PlotOption, print_json, progress_bar, tell
+from workbench.cli.interrupts import ends_at_once
 from workbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def complete(
     ],
     output: Annotated[
         Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Write here, not to standard output."),
+        typer.Option("--output", "-o", metavar="FILE", help="Write here, not to standard output."),
     ] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Compute with fractions; 0.1 means 1/10.")] = False,
     digits: Annotated[int | None, typer.Option(metavar="N", help="Guarantee N significant digits.")] = None,
@@ -57,7 +58,7 @@ def complete(
         tell(f"note: {note}")
     slow = len(given.values) >= _ROWS_WORTH_A_BAR and sys.stderr.isatty()
     try:
-        with progress_bar("completing") if slow else nullcontext() as progress:
+        with progress_bar("completing") if slow else nullcontext() as progress, ends_at_once():
             report = completion_report(
                 given.values, digits=digits, exact=exact or None, tolerance=tolerance, progress=progress
             )

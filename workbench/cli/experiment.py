@@ -30,7 +30,7 @@ def experiment(
         str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
     ] = None,
     plot: PlotOption = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Run a Monte Carlo study of covariance or graph estimators."""
     from workbench.study_folder import run_experiment
@@ -53,7 +53,7 @@ def experiment(
     if len(result.manifest["versions"]) > 1:
         tell("note: the runs were made under different versions, which study.json lists")
     counts = {"runs": len(result.table), "resumed": result.resumed, "failed": len(result.failures)}
-    if json:
+    if as_json:
         print_json(
             counts | {"summary": _records(result.summary), "rates": _records(result.rates)} | result.manifest
         )

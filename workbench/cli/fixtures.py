@@ -115,7 +115,15 @@ def check(
     flag: Annotated[list[str] | None, _names("--flag", "Only cases with this flag or trait.")] = None,
     skip: Annotated[list[str] | None, _names("--skip", "No cases with this flag or trait.")] = None,
     case: Annotated[list[str] | None, _names("--case", "Only the case with this id.")] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds to wait for each answer, start-up included.")] = 10,
+    timeout: Annotated[
+        float,
+        typer.Option(
+            "--time-limit",
+            "--timeout",
+            metavar="SECONDS",
+            help="The wait for each answer, start-up included.",
+        ),
+    ] = 10,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -1,13 +1,14 @@
 """`workbench graph`: the conditional-independence graph of curves, a covariance matrix or a kernel."""
 
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from workbench.cli.common import JsonOption, PlotOption, print_json, progress_bar, tell
+from workbench.cli.interrupts import ends_at_once
+from workbench.cli.lists import listed, real
 from workbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def graph(
         ),
     ] = None,
     plot: PlotOption = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Recover which parts of a process depend on each other given the rest."""
     from workbench.recovery import RidgeWarning, recover_graph
@@ -73,7 +74,9 @@ def graph(
         from workbench.plots import style
 
         style.check_format(plot)
-    counts = _listed(cells, int, "--cells", "whole numbers")
+    counts = None if cells is None else listed(cells, int, "--cells takes whole numbers separated by commas")
+    demand = "--breakpoints takes numbers separated by commas"
+    ends = None if breakpoints is None else listed(breakpoints, real, demand)
     several = counts is not None and len(counts) > 1
     if several and output and output.suffix.lower() in (".csv", ".graphml"):
         raise InputError("several resolutions need a folder as --output")
@@ -82,9 +85,9 @@ def graph(
     )
     with (
         progress_bar("Recovering") as progress,
+        ends_at_once(),
         warnings.catch_warnings(action="ignore", category=RidgeWarning),
     ):
-        ends = _listed(breakpoints, _number, "--breakpoints", "numbers")
         options: dict[str, Any] = {
             "breakpoints": ends,
             "interval": interval,
@@ -102,23 +105,11 @@ def graph(
         style.save(plot_graph(graphs), plot)
     if output:
         _write(output, results)
-    if json:
+    if as_json:
         summaries = [_summary(*result) for result in results]
         print_json(summaries if several else summaries[0])
     else:
         print("\n\n".join(_report(*result) for result in results))
-
-
-def _number(text: str) -> float:
-    top, _, bottom = text.partition("/")
-    return float(top) / float(bottom or 1)
-
-
-def _listed(text: str | None, read: Callable[[str], Any], option: str, kind: str) -> list[Any] | None:
-    try:
-        return None if text is None else [read(part) for part in text.split(",")]
-    except (ValueError, ZeroDivisionError):
-        raise InputError(f"{option} takes {kind} separated by commas, not {text!r}") from None
 
 
 def _read(file: Path, covariance: bool, exact: bool, header: bool | None, id: str | None) -> dict[str, Any]:
@@ -131,7 +122,7 @@ def _read(file: Path, covariance: bool, exact: bool, header: bool | None, id: st
         matrix = files.read_matrix(file, exact=exact, labels=header)
         notes, source = matrix.notes, {"covariance": matrix.values}
         try:
-            source["times"] = np.array([_number(label) for label in matrix.labels or [""]])
+            source["times"] = np.array([real(label) for label in matrix.labels or [""]])
         except (ValueError, ZeroDivisionError):
             notes += ("the labels are not times, so the points are numbered from 0",) * bool(matrix.labels)
     else:

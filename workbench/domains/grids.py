@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 import sympy
 
+from workbench.arguments import whole_number
 from workbench.domains.covers import Cover, Span
 from workbench.domains.elimination import Mask, staircase
 from workbench.domains.graphs import adjacency, is_finite_pattern, serrated_starts
@@ -170,9 +171,7 @@ def _squares(mask: Mask) -> list[tuple[int, int]]:
 
 
 def _count(count: Any) -> int:
-    if isinstance(count, bool) or not hasattr(count, "__index__") or not 1 <= count <= MAX_POINTS:
-        raise InputError(f"give a list of points, or a whole number from 1 to {MAX_POINTS}, not {count!r}")
-    return int(count)
+    return whole_number(count, "the number of points or cells", 1, MAX_POINTS)
 
 
 def _points(region: Domain | None, grid: Any) -> list[sympy.Expr]:

@@ -9,13 +9,15 @@ from pathlib import Path
 
 import joblib
 
+from workbench.arguments import whole_number
+from workbench.arithmetic.threads import one_blas_thread
 from workbench.errors import InputError
 from workbench.experiments import plan
 from workbench.experiments.journal import JOURNAL_VERSION, open_journal
 from workbench.experiments.reading import StudySource, load_study
 from workbench.experiments.results import StudyResult
 from workbench.experiments.trials import Estimators
-from workbench.experiments.workers import on_cluster, on_cores, one_thread, starting_workers
+from workbench.experiments.workers import on_cluster, on_cores, starting_workers
 
 MAX_WORKERS = 1024
 _PACKAGES = ("covariance-workbench", "numpy", "scipy", "pandas", "sympy", "joblib")
@@ -42,13 +44,13 @@ def run_study(
     >>> run_study(study, estimators={"zero": zero}, workers=1).table["error"].round(9).tolist()
     [1.0, 1.0]
     """
-    if workers is not None and (scheduler or not isinstance(workers, int) or not 1 <= workers <= MAX_WORKERS):
-        raise InputError(
-            f"workers must be a whole number from 1 to {MAX_WORKERS}, and does not go with a scheduler"
-        )
+    if workers is not None:
+        if scheduler:
+            raise InputError("a number of workers does not go with a scheduler")
+        workers = whole_number(workers, "workers", 1, MAX_WORKERS)
     checked, estimators = load_study(study), dict(estimators or {})
     cores = 1 if scheduler else workers or joblib.cpu_count()
-    with starting_workers(cores, checked.kind), one_thread():
+    with starting_workers(cores, checked.kind), one_blas_thread():
         trial = plan.checked_trial(checked, estimators)
     runs, identity = plan.runs_of(checked, trial), plan.identity(checked, estimators)
     report = progress or (lambda done, total: None)

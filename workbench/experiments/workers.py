@@ -7,12 +7,11 @@ import threading
 import time
 import warnings
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import NamedTuple
 
-from threadpoolctl import ThreadpoolController
-
+from workbench.arithmetic.threads import one_blas_thread
 from workbench.errors import InputError
 from workbench.experiments.plan import Run
 from workbench.experiments.trials import Trial
@@ -28,35 +27,11 @@ class Outcome(NamedTuple):
     seconds: float | None
 
 
-class _OneThread:
-    """Hold BLAS to one thread while any run is going: sums split over threads round differently."""
-
-    def __init__(self) -> None:
-        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
-
-    @contextmanager
-    def __call__(self) -> Iterator[None]:
-        with self._lock:
-            if not self._users:
-                self._limit.enter_context(_thread_pools().limit(limits=1))
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._limit.close()
-
-
-one_thread = _OneThread()
-
-
 def perform(run: Run, trial: Trial, parent: int | None = None) -> Outcome:
     if parent is not None:
         _follow(parent)
     start = time.perf_counter()
-    with one_thread():
+    with one_blas_thread():
         try:
             measures, failure = trial.measure(run.levels, run.seed), ""
         except (Exception, SystemExit) as error:
@@ -71,6 +46,7 @@ def starting_workers(workers: int, kind: str) -> Iterator[None]:
 
     def start() -> None:
         with suppress(Exception):  # Whatever is wrong will show again when the runs begin.
+            _shield_children()
             Parallel(workers, backend="loky")(delayed(_prepare)(kind, os.getpid()) for _ in range(workers))
 
     starter = threading.Thread(target=start if workers > 1 else None)
@@ -140,17 +116,23 @@ def _in_pool(runs: list[Run], trial: Trial, workers: int) -> Iterator[Outcome]:
         raise
 
 
+def _shield_children() -> None:
+    """Keep Ctrl-C from the processes that this thread starts, which would print a traceback while importing."""
+    if hasattr(signal, "pthread_sigmask"):
+        from multiprocessing import resource_tracker
+
+        from joblib.externals.loky.backend import resource_tracker as loky_tracker
+
+        # Starting a tracker lifts the mask, so they go first.
+        resource_tracker.ensure_running()
+        loky_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
 def _prepare(kind: str, parent: int) -> None:
     _follow(parent)
     importlib.import_module(f"workbench.experiments.{kind}_trial")
     importlib.import_module("workbench.kernels.sources")
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401 (SciPy has a BLAS of its own, which is found only once it is loaded)
-
-    return ThreadpoolController()
 
 
 @cache

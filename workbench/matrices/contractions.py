@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from workbench.arguments import generator
 from workbench.arithmetic.floating import Floating, deviations, pivoted_root
 from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.errors import InputError
@@ -82,7 +83,7 @@ def random_completion(partial: Any, seed: Any = None, *, tolerance: float | None
     >>> bool(0 < full[0, 2] < 2)
     True
     """
-    random = np.random.default_rng(seed)
+    random = generator(seed)
 
     def coupling(left: Matrix, right: Matrix) -> Matrix:
         draw = random.standard_normal((left.shape[1], right.shape[1]))

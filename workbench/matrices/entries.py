@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from workbench.arguments import whole_number
 from workbench.arithmetic.protocol import Indices, Matrix, each, mapped
 from workbench.errors import InputError
 
@@ -91,12 +92,6 @@ def read_vector(entries: Matrix, name: str, length: int | None = None) -> Matrix
     if not is_known(entries).all() or (entries.dtype != object and np.isinf(entries).any()):
         raise InputError(f"{name} must not contain unknown or infinite values")
     return entries
-
-
-def whole_number(value: Any, name: str, low: int, high: int) -> int:
-    if isinstance(value, bool) or not hasattr(value, "__index__") or not low <= value <= high:
-        raise InputError(f"{name} must be a whole number from {low} to {high}, not {value!r}")
-    return operator.index(value)
 
 
 def read_rows(rows: Any, size: int, name: str) -> Indices:

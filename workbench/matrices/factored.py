@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arguments import generator, whole_number
 from workbench.arithmetic.floating import deviations, pivoted_root, unit_diagonal
 from workbench.arithmetic.protocol import Matrix
 from workbench.errors import InputError
 from workbench.matrices.accuracy import plan, steadied, times
-from workbench.matrices.entries import Mode, check_tolerance, whole_number
+from workbench.matrices.entries import Mode, check_tolerance
 from workbench.matrices.evaluation import warn
 from workbench.matrices.partial import Chordal, compact, read_partial
 from workbench.matrices.sparse import MAX_FACTORED_ENTRIES, from_diagonals, from_sparse
@@ -95,7 +96,7 @@ class FactoredCompletion:
         (3, 5)
         """
         count = whole_number(count, "the number of samples", 0, MAX_FACTORED_ENTRIES // self.shape[0])
-        random, draws = np.random.default_rng(seed), np.empty((self.shape[0], count))
+        random, draws = generator(seed), np.empty((self.shape[0], count))
         for link, root in zip(self._links, self._roots, strict=True):
             noise = root @ random.standard_normal((root.shape[1], count))
             draws[link.new] = link.weights.T @ draws[compact(link.basis)] + noise

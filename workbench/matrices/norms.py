@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arguments import whole_number
 from workbench.arithmetic.floating import deviations
 from workbench.arithmetic.protocol import Arithmetic, Matrix
-from workbench.matrices.entries import read_entries, read_vector, whole_number
+from workbench.matrices.entries import read_entries, read_vector
 from workbench.matrices.evaluation import WARNING_ERROR, evaluate
 from workbench.matrices.links import Link, clique_links, fill, naming, outside
 from workbench.matrices.partial import Chordal, Partial, checked, read_partial, submatrix

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arguments import whole_number
 from workbench.arithmetic.floating import Floating
 from workbench.arithmetic.protocol import Arithmetic, Indices, Matrix
 from workbench.domains.elimination import clique_sequence, components
 from workbench.errors import InputError
 from workbench.matrices.accuracy import plan
 from workbench.matrices.completion import complete_checked
-from workbench.matrices.entries import Mode, whole_number
+from workbench.matrices.entries import Mode
 from workbench.matrices.evaluation import accuracy_notes, rigorous, warn
 from workbench.matrices.links import clique_links
 from workbench.matrices.partial import Chordal, Partial, read_partial

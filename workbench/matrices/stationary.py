@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from workbench.arguments import whole_number
 from workbench.arithmetic.protocol import Arithmetic, Matrix
 from workbench.errors import InputError
-from workbench.matrices.entries import MAX_EXACT_ROWS, MAX_ROWS, read_entries, read_vector, whole_number
+from workbench.matrices.entries import MAX_EXACT_ROWS, MAX_ROWS, read_entries, read_vector
 from workbench.matrices.evaluation import evaluate
 from workbench.matrices.links import naming
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg.lapack import dpotrf
 
+from workbench.arguments import real_array
 from workbench.errors import InputError
 from workbench.recovery.neighbours import Floats
-from workbench.recovery.partition import numbers
 
 EPSILON = float(np.finfo(float).eps)
 # Of the matrix scaled to unit diagonal: asymmetry and negative eigenvalues below this are rounding errors.
@@ -26,7 +26,7 @@ def setting(value: object, name: str) -> float | None:
 
 
 def whole_curves(curves: ArrayLike) -> Floats:
-    values = numbers(curves, "the curves")
+    values = real_array(curves, "the curves")
     if values.ndim > 2 or values.size == 0:
         raise InputError(f"the curves must be a table with one row a curve, not of shape {values.shape}")
     if values.ndim < 2 or len(values) == 1:
@@ -44,7 +44,7 @@ def whole_curves(curves: ArrayLike) -> Floats:
 
 
 def square_matrix(covariance: ArrayLike) -> Floats:
-    matrix = numbers(covariance, "the covariance")
+    matrix = real_array(covariance, "the covariance")
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.size == 0:
         raise InputError(f"the covariance must be a square matrix, not of shape {matrix.shape}")
     if np.isfinite(matrix).all():

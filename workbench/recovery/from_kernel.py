@@ -26,6 +26,7 @@ from workbench.recovery.result import RecoveredGraph
 _MOST_COARSE_POINTS = MAX_PRECISE_POINTS // 2
 _USUAL_COARSE_POINTS = 100
 _USUAL_PER_CELL, _FEWEST_PER_CELL = 5, 3
+MAX_KERNEL_CELLS = _MOST_COARSE_POINTS // _FEWEST_PER_CELL
 # An edge keeps at least this share of its partial correlation on the finer grid.
 _PERSISTENCE = 0.25
 # A process with k derivatives loses 2k + 1 bits of unexplained variance a halving; an analytic one, more.
@@ -100,9 +101,9 @@ class KernelSource:
         """A grid whose steps divide the kinks and, if affordable, the cells; and whether the kinks fit."""
         length = self.high - self.low
         narrowest = float(min(np.diff(boundaries)) / length)
-        if _FEWEST_PER_CELL / narrowest > _MOST_COARSE_POINTS + 1e-9:
+        if 1 / narrowest > MAX_KERNEL_CELLS + 1e-9:
             raise InputError(
-                f"a kernel's cells must be at least 1/{_MOST_COARSE_POINTS // _FEWEST_PER_CELL} of the "
+                f"a kernel's cells must be at least 1/{MAX_KERNEL_CELLS} of the "
                 "interval; for finer ones give its covariance as a matrix of floats"
             )
         kinks = _denominator([kink / length for kink in _kinks(self.kernel.expression, self.low)])

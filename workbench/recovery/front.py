@@ -9,6 +9,7 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from workbench.arguments import real_array
 from workbench.errors import InputError
 from workbench.recovery import checks
 from workbench.recovery.from_curves import CurveSource
@@ -19,7 +20,6 @@ from workbench.recovery.partition import (
     equal_cells,
     grid_times,
     grid_weights,
-    numbers,
 )
 from workbench.recovery.result import RecoveredGraph, RidgeWarning
 
@@ -105,7 +105,7 @@ def _in_continuum(
 
     source = KernelSource(kernels.kernel(kernel), (0, 1) if interval is None else interval, ridge, threshold)
     if breakpoints is not None:
-        return map(source.graph, [source.cells_between(numbers(breakpoints, "the breakpoints"))])
+        return map(source.graph, [source.cells_between(real_array(breakpoints, "the breakpoints"))])
     return map(
         source.graph, [source.equal_cells(DEFAULT_CELLS if count is None else count) for count in counts]
     )

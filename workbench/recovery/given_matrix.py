@@ -1,17 +1,17 @@
 """The operator matrices of a given covariance, and the norms of their blocks."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from workbench.arguments import real_array, whole_number
 from workbench.errors import InputError
 from workbench.recovery import checks
 from workbench.recovery.from_matrix import MatrixSource
 from workbench.recovery.neighbours import Floats, Indices
-from workbench.recovery.partition import numbers, runs, split_indices
+from workbench.recovery.partition import runs, split_indices
 
 Cells = int | Sequence[Sequence[int]]
 
@@ -47,15 +47,14 @@ def precision_norms(
     from workbench.formulas import exact
     from workbench.recovery.from_exact import MAX_DIGITS, ExactSource
 
-    if not isinstance(digits, Integral) or not 1 <= digits <= MAX_DIGITS:
-        raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}")
+    digits = whole_number(digits, "digits", 1, MAX_DIGITS)
     entries = each(exact, np.array(covariance, dtype=object))
     size = len(checks.square_matrix(entries))
     exact_weights = each(exact, np.array([1] * size if weights is None else weights, dtype=object))
     _weights(exact_weights, size)
     checks.setting(float(exact(ridge)), "ridge")
     return ExactSource.of_entries(entries, exact_weights).norms_to_digits(
-        ridge, _cell_of(cells, size), int(digits)
+        ridge, _cell_of(cells, size), digits
     )
 
 
@@ -103,7 +102,7 @@ def _checked(
 
 
 def _weights(weights: ArrayLike | None, size: int) -> Floats:
-    values = np.ones(size) if weights is None else numbers(weights, "the weights")
+    values = np.ones(size) if weights is None else real_array(weights, "the weights")
     if values.shape != (size,) or not (np.isfinite(values) & (values > 0)).all():
         raise InputError(f"the weights must be {size} positive numbers")
     return values

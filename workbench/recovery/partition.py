@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from workbench.arguments import real_array, whole_number
 from workbench.errors import InputError
 from workbench.recovery.neighbours import Floats, Indices
 
@@ -35,23 +35,13 @@ class Partition:
         return len(self.boundaries) - 1
 
 
-def numbers(values: ArrayLike, name: str) -> Floats:
-    """`values` as an array of floats, or an error that names them."""
-    try:
-        if not np.iscomplexobj(values):
-            return np.ma.filled(np.ma.asarray(values, dtype=float), np.nan)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(f"{name} must be real numbers, in rows of one length")
-
-
 def grid_times(times: ArrayLike | None, size: int) -> tuple[Floats, Indices | slice]:
     """Increasing times (0, 1, 2, ... if none are given) and the index that puts the data in their order."""
     if size > MAX_POINTS:
         raise InputError(f"there are {size:,} grid points, and the limit is {MAX_POINTS:,}")
     if times is None:
         return np.arange(float(size)), slice(None)
-    given = numbers(times, "the times")
+    given = real_array(times, "the times")
     if given.shape != (size,) or not np.isfinite(given).all():
         raise InputError(f"the times must be {size} finite numbers, one for each grid point")
     order = np.argsort(given)
@@ -69,9 +59,7 @@ def grid_weights(times: Floats) -> Floats:
 
 
 def cell_count(cells: object) -> int:
-    if isinstance(cells, bool) or not isinstance(cells, Integral) or not 1 <= int(cells) <= MAX_CELLS:
-        raise InputError(f"cells must be a whole number from 1 to {MAX_CELLS}, not {cells!r}")
-    return int(cells)
+    return whole_number(cells, "cells", 1, MAX_CELLS)
 
 
 def split_indices(size: int, cells: object) -> Indices:
@@ -107,7 +95,7 @@ def cells_between(times: Floats, breakpoints: ArrayLike, ends: Sequence[float] |
 
 
 def with_ends(breakpoints: ArrayLike, ends: Sequence[float]) -> Floats:
-    points = numbers(breakpoints, "the breakpoints")
+    points = real_array(breakpoints, "the breakpoints")
     if points.ndim != 1 or not np.isfinite(points).all() or (np.diff(points) <= 0).any():
         raise InputError("the breakpoints must be a list of finite numbers in increasing order")
     before = [] if (points <= ends[0]).any() else [ends[0]]
