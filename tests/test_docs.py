@@ -1,12 +1,15 @@
 """Run the examples of every page in order, in an empty folder.
 
 A `pycon` block is a doctest. A `console` block holds `$ workbench ...` lines, each followed by its output
-(`...` matches anything; no output shown means any). A block after `<!-- file: NAME -->` is saved as NAME.
+(`...` matches anything; no output shown means any), which `> FILE` saves instead. A block after
+`<!-- file: NAME -->` is saved as NAME.
 """
 
 import doctest
+import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +21,8 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_examples(page, run):
+def test_examples(page, run, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     names = {}
     for file, language, body in BLOCK.findall(page.read_text(encoding="utf-8")):
         if file:
@@ -36,7 +40,10 @@ def test_examples(page, run):
                 command, _, shown = example.partition("\n")
                 program, *arguments = shlex.split(command)
                 assert program == "workbench"
-                result = run(*arguments)
+                redirected = arguments[-2:-1] == [">"]
+                result = run(*arguments[:-2] if redirected else arguments)
+                if redirected:
+                    Path(arguments[-1]).write_text(result.stdout, encoding="utf-8")
                 if shown.strip():
                     printed = result.stderr if shown.startswith("error:") else result.stdout
                     assert doctest.OutputChecker().check_output(shown, printed, FLAGS), (
