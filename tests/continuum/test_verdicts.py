@@ -104,3 +104,23 @@ def test_results_survive_pickling_and_display():
     completion = pickle.loads(pickle.dumps(wb.complete("two_exponentials", TWO)))
     assert float(completion(0.2, 0.9)) == pytest.approx(0.732448514, abs=1e-9)
     assert completion._repr_latex_().isascii() and wb.is_unique("brownian", TWO).latex().isascii()
+
+
+def test_a_result_is_not_extended_beyond_its_domain():
+    remaining = wb.condition("brownian", given="1/2")
+    with pytest.raises(wb.InputError, match="no finite real value"):
+        wb.is_independent(remaining, 2, 3)
+    with pytest.raises(wb.InputError, match="no finite real value"):
+        (wb.complete("triangle", "0:1/4, 1/2:1") + 0)(0.3, 0.9)
+    assert wb.is_independent(remaining, "1/4", "3/4").status == "proved"
+
+
+def test_what_the_search_cannot_tell_apart_is_left_open():
+    with pytest.raises(wb.NoClosedForm):
+        wb.condition("brownian", "0:1/2, 1/2+1e-250:1")("1/2 + 1e-250/2", "1/2 + 1e-250/2")
+
+
+def test_formulas_that_disagree_at_one_point():
+    spike = "Piecewise((1, Eq(s, 1/sqrt(5)) & Eq(t, 1/sqrt(5))), (0, True))"
+    with pytest.raises(wb.InputError, match="disagree"):
+        wb.complete(["1 + s*t", f"1 + s*t + {spike}"], TWO)

@@ -59,3 +59,11 @@ def test_overflow_on_the_way_to_a_finite_value():
 def test_refusals(source, cause):
     with pytest.raises(wb.InputError, match=cause):
         wb.kernel(source)
+
+
+@pytest.mark.parametrize(
+    ("formula", "x"), [("log(s)*log(t)", -1), ("sqrt(s)*sqrt(t)", -1), ("atan(1/(s*t))", 0)]
+)
+def test_undefined_parts_do_not_cancel(formula, x):
+    with pytest.raises(wb.InputError, match="no finite real value"):
+        wb.kernel(formula)(x, x)

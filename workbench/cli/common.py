@@ -9,9 +9,24 @@ from typing import Annotated
 
 import typer
 
+from workbench.errors import InputError
+
+
+def _drawable(path: Path | None) -> Path | None:
+    """Refuse a picture's name before the work that it would show is done."""
+    if path is not None:
+        from workbench.plots.style import check_format
+
+        check_format(path)
+        if not path.parent.is_dir():
+            raise InputError(f"cannot write {path}: there is no folder {path.parent}")
+    return path
+
+
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 PlotOption = Annotated[
-    Path | None, typer.Option("--plot", metavar="FILE", help="Draw the result (.png, .pdf or .svg).")
+    Path | None,
+    typer.Option("--plot", metavar="FILE", callback=_drawable, help="Draw the result (.png, .pdf or .svg)."),
 ]
 
 

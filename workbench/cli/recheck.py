@@ -41,7 +41,12 @@ def recheck(
                 f"\n{finding.statement}", *(f"  Rests on {ground}." for ground in finding.rests_on), sep="\n"
             )
             lines = [f"Assumed: {assumption}." for assumption in finding.assumptions]
-            print("  " + " ".join(lines or ["Nothing is assumed: K is proved to be a covariance."]))
+            print(
+                "  "
+                + " ".join(
+                    lines or ["Nothing is assumed: K is proved to be a covariance where the claim needs it."]
+                )
+            )
     else:
         print(f"NOT VALID: {report.failure}")
     if not report.valid:

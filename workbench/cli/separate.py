@@ -41,7 +41,6 @@ def separate(
         from workbench.plots import style
         from workbench.plots.continuum import plot_conditioned
 
-        style.check_format(plot)
         spans = point_set(f"{at},{given}", assume)
         remaining = condition(kernel, given, [(spans[0].low, spans[-1].high)], assume, time_limit)
         style.save(plot_conditioned(remaining), plot)

@@ -36,10 +36,6 @@ def verify(
     from workbench.formulas import printing
 
     one_format(latex, as_json)
-    if plot:
-        from workbench.plots import style
-
-        style.check_format(plot)
     formulas = kernel.split(";")
     source, omega, _ = on_cover(formulas if len(formulas) > 1 else kernel, cover, assume)
     is_partial = isinstance(source, PartialCovariance)
@@ -47,6 +43,7 @@ def verify(
     verdicts = {name: ask(source, omega, time_limit=time_limit) for name, ask in questions.items()}
     completion = complete(source, omega, time_limit=time_limit)
     if plot:
+        from workbench.plots import style
         from workbench.plots.continuum import plot_completion
 
         style.save(plot_completion(completion, None if is_partial else source), plot)

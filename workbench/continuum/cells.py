@@ -13,8 +13,10 @@ import flint
 import sympy
 
 from workbench.domains.covers import Span
+from workbench.formulas.algebra import cancels
 from workbench.formulas.evaluation import enclose
 from workbench.formulas.printing import latex, readable
+from workbench.formulas.vocabulary import s, t
 
 SEARCH_BITS = 640
 
@@ -76,7 +78,13 @@ class Sample:
         return self._known[expression]
 
     def order(self, first: sympy.Expr, second: sympy.Expr) -> int:
-        return sign_of(self(first) - self(second))
+        order = sign_of(self(first) - self(second))
+        if not order and first != second and not (gap := first - second).has(s, t) and not cancels(gap):
+            raise NoClosedForm("two times are too close to tell apart")
+        return order
+
+    def sign(self, expression: sympy.Expr) -> int:
+        return sign_of(self(expression))
 
     def is_zero(self, expression: sympy.Expr) -> bool:
         return bool(self(expression).is_finite() and self(expression).contains(0))
@@ -102,7 +110,9 @@ class Sample:
         if segment.has_low:
             yield Segment.point(segment.low)
         if self.order(segment.low, segment.high):
-            inner = self.sorted(x for x in cuts if self.holds(Segment(segment.low, segment.high), self(x)))
+            inner = self.sorted(
+                x for x in cuts if self.order(segment.low, x) < 0 and self.order(x, segment.high) < 0
+            )
             for low, high in itertools.pairwise([segment.low, *inner, segment.high]):
                 yield Segment(low, high)
                 if high != segment.high or segment.has_high:

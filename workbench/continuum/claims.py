@@ -13,6 +13,7 @@ from workbench.continuum.cells import NoClosedForm
 from workbench.continuum.evidence import Evidence, conditional_evidence
 from workbench.continuum.proofs import Json
 from workbench.continuum.search import Difference, Spans
+from workbench.continuum.sentences import equation, listed, say
 from workbench.continuum.setting import Setting
 from workbench.continuum.verdicts import Verdict, Witness
 from workbench.formulas.branches import value_at
@@ -36,34 +37,31 @@ class Question:
     open_equation: tuple[Spans, Spans | None, Spans] | None = None
 
     def decide(self, work: Callable[[], Verdict]) -> Verdict:
-        covariance = self.setting.admit(self.seconds)
+        admission = self.setting.admit(self.seconds)
         try:
             return searching(self.seconds, work)
         except NoClosedForm as obstacle:
-            assumptions = (
-                *self._of_parameters(),
-                *(() if covariance else ("K is a covariance where it is used",)),
-            )
+            assumptions = (*self._of_parameters(), *admission.assumed, *self.taken_on_trust)
             reason = f"Neither a proof nor a witness was found: {obstacle}."
             return Verdict(self.claim, "undecided", reason, assumptions, evidence=self._evidence())
 
     def proved(self, proof: Json, reason: str, **more: Any) -> Verdict:
         certificate, finding = self._verified(self.name, proof, self.setting)
         if any("analyticity" in ground for ground in finding.rests_on):
-            reason += " K is real-analytic there (checked), and an interval determines an analytic process."
+            reason = say(
+                "{} $K$ is real-analytic there, and an interval determines an analytic process.", reason
+            )
         if any(ground.startswith("an identity") for ground in finding.rests_on):
-            reason += f" It rests on an exact identity for the best linear prediction{_made_of(proof)}."
+            reason = say(
+                "{} It rests on an exact identity for the best linear prediction{}.", reason, _made_of(proof)
+            )
         assumptions = (*self._of_parameters(), *finding.assumptions, *self.taken_on_trust)
         return Verdict(self.claim, "proved", reason, assumptions, certificate, **more)
 
     def refuted(self, proof: Json, reason: str, witness: Any, instance: Setting) -> Verdict:
         refutation, finding = self._verified(f"not {self.name}", proof, instance)
         if instance.values:
-            reason = (
-                "It fails for "
-                + ", ".join(f"{name} = {value}" for name, value in instance.values)
-                + f". {reason}"
-            )
+            reason = say("It fails for {}. {}", listed(equation(*pair) for pair in instance.values), reason)
         assumptions = (*finding.assumptions, *self.taken_on_trust)
         return Verdict(self.claim, "refuted", reason, assumptions, witness=witness, refutation=refutation)
 
@@ -81,7 +79,7 @@ class Question:
             "claim": name,
             **self.sets,
             "values": values,
-            "covariance": setting.admit(self.seconds),
+            "covariance": setting.admit(self.seconds).proofs,
             "proof": proof,
         }
         certificate = copy.deepcopy({**self.setting.search.header, **self.about, "claims": [claim]})
@@ -91,7 +89,7 @@ class Question:
         return certificate, report.findings[0]
 
     def _of_parameters(self) -> tuple[str, ...]:
-        return (str(self.setting.known),) if self.setting.known.symbols else ()
+        return (listed(self.setting.known.bounds),) if self.setting.known.symbols else ()
 
     def _evidence(self) -> Evidence | None:
         def measure(first: Spans, second: Spans | None, given: Spans) -> Evidence | None:
@@ -106,8 +104,8 @@ class Question:
             return None
 
         with contextlib.suppress(NoClosedForm):
-            if (equation := self.open_equation) is not None:
-                return searching(max(self.seconds, 2), lambda: measure(*equation))
+            if (sets := self.open_equation) is not None:
+                return searching(max(self.seconds, 2), lambda: measure(*sets))
         return None
 
 

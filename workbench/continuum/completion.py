@@ -89,17 +89,19 @@ def complete(
     joins = list(range(len(omega) - 1) if order is None else order)
     if sorted(joins) != list(range(len(omega) - 1)):
         raise InputError(f"the order must list each of the overlaps 0 to {len(omega) - 2} once")
-    setting.admit(time_limit)
+    assumed = setting.admit(time_limit).assumed + (
+        source.unproved if isinstance(source, PartialCovariance) else ()
+    )
     filling = _Filling(setting, omega, not isinstance(source, PartialCovariance))
     try:
-        searching(time_limit, lambda: [filling.join(p) for p in joins])
+        searching(time_limit, lambda: filling.join_all(joins))
     except NoClosedForm as obstacle:
         filling.obstacle = filling.obstacle or str(obstacle)
     for p in joins:
         if p not in filling.regions:
             filling.regions[p] = filling.uniform(p, None)
     regions = [region for p in joins for region in filling.regions[p]]
-    return Completion(setting.kernel, omega, Found(regions, filling.obstacle, filling.is_generic))
+    return Completion(setting.kernel, omega, Found(regions, filling.obstacle, filling.is_generic, assumed))
 
 
 class _Filling:
@@ -141,7 +143,11 @@ class _Filling:
         left, right = self._beyond_overlap(p)
         return [Region(x, y, formula) for x in left for y in right]
 
-    def join(self, p: int) -> None:
+    def join_all(self, order: list[int]) -> None:
+        for p in order:
+            self._join(p)
+
+    def _join(self, p: int) -> None:
         left, right, given = (
             self._block(p, self.regions),
             self._block(p + 1, self.regions),
@@ -163,7 +169,9 @@ class _Filling:
         base, given = self.setting.search, overlap(self.cover, p)
         if any(region.formula is None for region in self._regions_of(right)):
             raise NoClosedForm("it depends on a region with no closed form")
-        search = search_for(as_piecewise(self._regions_of(right), base.kernel), base.known)
+        search = search_for(
+            as_piecewise(self._regions_of(right), base.kernel, self._spans(right)), base.known
+        )
         # The kernel's own formulas are used on each square, and across joins that left it unchanged.
         blocks = {self._block(q, self._unchanged) for q in (*left, *right)}
         hulls = [
@@ -174,11 +182,8 @@ class _Filling:
             self._verified.add(hull)
         longest = base.sample.sorted(high - low for low, high in hulls)[-1]
         grid = base.pieces.grid(self.cover.intervals[left.start : right.stop], longest)
-        filled, earlier, found = (
-            Patchwork(base.pieces, self._regions_of(left)),
-            self._beyond_overlap(p)[0],
-            [],
-        )
+        filled, earlier = Patchwork(base.pieces, self._regions_of(left)), self._beyond_overlap(p)[0]
+        found: list[Region] = []
         for predictor in search.predictors(self._spans(right), given):
             value = self._rule(search, predictor, self._spans(right), given)
             found += self.sweep.regions(filled, grid, predictor.target, earlier, value)

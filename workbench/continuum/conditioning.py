@@ -37,11 +37,12 @@ class Conditioned(Patched):
 
     def __init__(self, setting: Setting, given: Spans, domain: Spans, seconds: float) -> None:
         self.given, self._setting, self._seconds = given, setting, seconds
+        assumed = setting.admit(seconds).assumed
         try:
             found = searching(seconds, lambda: _regions(setting.search, given, domain))
         except NoClosedForm as obstacle:
             found = Found([_triangle(domain, None)], str(obstacle))
-        super().__init__(found, sympy.S.Zero, domain, setting.known)
+        super().__init__(found._replace(assumed=assumed), sympy.S.Zero, domain, setting.known)
 
     def subs(self, **values: Any) -> "Conditioned":
         """The same for these values of some parameters, worked out afresh in case they are special.
@@ -94,7 +95,6 @@ def condition(
     setting = Setting(
         formula, known, (union([*held, *(domain if on is not None else ())], known),) if held or on else ()
     )
-    setting.admit(time_limit)
     return Conditioned(setting, held, domain, time_limit)
 
 
@@ -128,7 +128,8 @@ def _regions(search: Search, given: Spans, domain: Spans) -> Found:
         return Found([_triangle(domain, sympy.S.Zero)])
     grid = search.pieces.grid([*domain, *given])
     search.require(queries.has_pieces, proofs.ends((grid.cuts[0], grid.cuts[-1])), proofs.grid(grid))
-    sweep, regions = Sweep(search.sample, continuous=not search.kernel.has(*JUMPING)), []
+    sweep = Sweep(search.sample, continuous=not search.kernel.has(*JUMPING))
+    regions: list[Region] = []
 
     def remaining(functional: Functional | NoClosedForm, probe: Probe) -> sympy.Expr:
         if isinstance(functional, NoClosedForm):

@@ -122,10 +122,15 @@ class _Recogniser:
     def _named(self, formula: sympy.Expr) -> Json | None:
         for shape, step in shapes(formula, self.samples, self.span, self.grid.lags):
             seen = next((x for x in self.samples if sign_of(x(shape))), None)
-            if seen is not None and seen(formula / shape) > 0:
-                if all((x(formula) - seen(formula / shape) * x(shape)).contains(0) for x in self.samples):
-                    ratio = tidy(choose(formula / shape, lambda gate, at=seen: sign_of(at(gate))))
-                    return None if ratio.has(s, t) else _combined("product", _square(ratio), step)
+            scale = None if seen is None else seen(formula / shape)
+            if (
+                seen
+                and scale is not None
+                and scale > 0
+                and all((x(formula) - scale * x(shape)).contains(0) for x in self.samples)
+            ):
+                ratio = tidy(choose(formula / shape, seen.sign))
+                return None if ratio.has(s, t) else _combined("product", _square(ratio), step)
         return next(filter(None, self._functions_of_covariances(formula)), None)
 
     def _functions_of_covariances(self, formula: sympy.Expr) -> Iterator[Json | None]:

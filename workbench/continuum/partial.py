@@ -9,6 +9,7 @@ from workbench.checker import queries
 from workbench.continuum import proofs
 from workbench.continuum.budget import TIME_LIMIT, searching
 from workbench.continuum.cells import NoClosedForm, Segment
+from workbench.continuum.pieces import breaks
 from workbench.continuum.search import search_for
 from workbench.continuum.setting import Setting
 from workbench.domains.covers import Cover, Span
@@ -17,6 +18,7 @@ from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume, Assumptions
 from workbench.formulas.branches import substitute
 from workbench.formulas.decisions import sign
+from workbench.formulas.printing import latex, readable
 from workbench.formulas.vocabulary import s, t
 from workbench.kernels.core import Kernel
 from workbench.kernels.sources import kernel as read_kernel
@@ -37,7 +39,22 @@ class PartialCovariance(Kernel):
         super().__init__(
             sympy.Piecewise(*zip(formulas, conditions, strict=True), evaluate=False), cover.assumptions
         )
-        self.cover, self.unproved = cover, unproved
+        self.cover, self.unproved, self._formulas = cover, unproved, formulas
+
+    def __repr__(self) -> str:
+        return f"partial_covariance({[*map(readable, self._formulas)]}, {self.cover!r})"
+
+    def __str__(self) -> str:
+        return "; ".join(
+            f"{readable(f)} on {x}²" for f, x in zip(self._formulas, self.cover.intervals, strict=True)
+        )
+
+    def latex(self) -> str:
+        rows = (
+            f"{latex(f)} & s, t \\in {x.latex()}"
+            for f, x in zip(self._formulas, self.cover.intervals, strict=True)
+        )
+        return "\\begin{cases}" + " \\\\ ".join(rows) + "\\end{cases}"
 
 
 def partial_covariance(kernels: Sequence[Any], cover: Any, assume: Assume = None) -> PartialCovariance:
@@ -75,7 +92,8 @@ def _agree(left: sympy.Expr, right: sympy.Expr, overlap: Span, known: Assumption
     except NoClosedForm:
         values = known.sample()
         gap, (low, high) = Kernel(substitute(left - right, values)), overlap.subs(values)
-        points = [low + (high - low) * k / 12 for k in range(13)]
+        cuts = [cut for cut in breaks(gap.expression)[0] if sign(cut - low) == sign(high - cut) == 1]
+        points = [*(low + (high - low) * k / 12 for k in range(13)), *cuts[:20]]
         for x, y in ((x, y) for x in points for y in points):
             if sign(gap(x, y)):
                 message = f"the formulas disagree on the overlap {overlap}, for example at ({x}, {y})"

@@ -9,6 +9,7 @@ import numpy as np
 import sympy
 from numpy.typing import NDArray
 
+from workbench.arguments import whole_number
 from workbench.continuum.cells import NoClosedForm
 from workbench.continuum.regions import Region, as_piecewise
 from workbench.domains.covers import Span
@@ -31,12 +32,14 @@ class Found(NamedTuple):
     regions: Sequence[Region]
     obstacle: str = ""
     is_generic: bool = False
+    assumed: tuple[str, ...] = ()
 
 
 class Patched(Kernel):
     """`regions` hold the formulas for s ≤ t. `obstacle` says why some have none.
 
     A `proviso`, if there is one, limits the values of the parameters for which the formulas are known to hold.
+    `assumed` lists what was taken on trust.
     """
 
     name, elsewhere_is = "K", "elsewhere"
@@ -44,7 +47,7 @@ class Patched(Kernel):
     def __init__(
         self, found: Found, elsewhere: sympy.Expr, domain: tuple[Span, ...], known: Assumptions
     ) -> None:
-        regions, obstacle, is_generic = found
+        regions, obstacle, is_generic, self.assumed = found
         self.regions, self.domain, self.assumptions = tuple(regions), domain, known
         self.proviso = _GENERIC if is_generic else ""
         if not elsewhere.has(Constant) and len(self.constants) <= _MOST_DEFINITIONS_SHOWN:
@@ -61,7 +64,7 @@ class Patched(Kernel):
 
     @functools.cached_property
     def _expression(self) -> sympy.Expr:  # type: ignore[override]
-        return as_piecewise(self.regions, self._elsewhere)
+        return as_piecewise(self.regions, self._elsewhere, self.domain)
 
     @property
     def expression(self) -> sympy.Expr:
@@ -86,6 +89,7 @@ class Patched(Kernel):
         if self.constants:
             lines += ["  where", *(f"    {name} = {value}" for name, value in self._definitions(readable))]
         lines += [f"  ({self.proviso})"] if self.proviso else []
+        lines += [f"  Assumed: {assumption}." for assumption in self.assumed]
         which = f" and {self.assumptions}" if self.parameters else ""
         return "\n".join([f"{self.name}(s,t), for s ≤ t{which}:", *lines])
 
@@ -94,11 +98,11 @@ class Patched(Kernel):
     def latex(self) -> str:
         """A formula for mathematics mode, with amsmath."""
         name = "K_\\star" if self.name == "K⋆" else "K_W"
-        rows = [f"{latex(self._elsewhere)} & \\text{{{prose_to_latex(self.elsewhere_is)}}}"]
+        rows = [f"{self._known(latex, 'K(s,t)')} & \\text{{{prose_to_latex(self.elsewhere_is)}}}"]
         for region in self.regions:
             formula = "\\text{no closed form found}" if region.formula is None else latex(region.formula)
             rows.append(f"{formula} & {region.s.inequality('s', True)},\\ {region.t.inequality('t', True)}")
-        lines = [f"{name}(s,t) &= {name}(t,s) = \\begin{{cases}}\n" + " \\\\\n".join(rows) + "\n\\end{cases}"]
+        lines = [f"{name}(s,t) &= \\begin{{cases}}\n" + " \\\\\n".join(rows) + "\n\\end{cases}"]
         lines += [f"{constant} &= {value}" for constant, value in self._definitions(latex)]
         lines += ["& \\text{(for generic parameters)}"] if self.proviso else []
         return "\\begin{aligned}\n" + " \\\\\n".join(lines).replace("…", "\\ldots") + "\n\\end{aligned}"
@@ -125,15 +129,18 @@ class Patched(Kernel):
             "closed_form": self.has_closed_form,
             "obstacle": self.obstacle or None,
             "proviso": self.proviso or None,
+            "assumptions": list(self.assumed),
         }
         return {**found, "regions": regions, "elsewhere": readable(self._elsewhere), "constants": constants}
 
     def _grid_request(self, first: Any, second: Any, points: int) -> tuple[sympy.Expr, sympy.Expr, list[int]]:
         if self.parameters:
             raise InputError("numerical values need numbers for the parameters and the ends")
-        if not isinstance(points, int) or not 9 <= points <= MAX_GRID_POINTS:
-            raise InputError(f"points must be a whole number from 9 to {MAX_GRID_POINTS}")
+        points = whole_number(points, "points", 9, MAX_GRID_POINTS)
         return self._point(first), self._point(second), [(points - 1) // share + 1 for share in (8, 4, 2, 1)]
+
+    def _known(self, show: Any, name: str) -> str:
+        return name if self._elsewhere.has(sympy.Piecewise) else str(show(self._elsewhere))
 
     def _formulas(self) -> list[sympy.Expr]:
         return [region.formula for region in self.regions if region.formula is not None]

@@ -8,13 +8,14 @@ import flint
 import sympy
 
 from workbench.continuum.cells import NoClosedForm, Sample, Segment, sign_of
-from workbench.formulas.algebra import factored
+from workbench.formulas.algebra import cancels, factored
 from workbench.formulas.branches import choose, has_branches
 from workbench.formulas.evaluation import enclose
 from workbench.formulas.vocabulary import BRANCHING, s, t
 
 _MOST_CUTS = 300
 _MOST_FORMS = 256
+_NEAR = 2.0**-290
 
 
 class Grid(NamedTuple):
@@ -33,26 +34,38 @@ class Pieces:
         self.expression, self.sample = expression, sample
         # A decision tree: each inner node is (gate, {sign: subtree}), and each leaf is a formula.
         self._tree: dict[int, Any] = {}
-        self.cuts, self.lags = _breaks(expression)
+        self.cuts, self.lags = breaks(expression)
 
     def formula(self, x: flint.arb, y: flint.arb) -> sympy.Expr:
         """The formula without branches that holds at s = x, t = y."""
         values = {**self.sample.values, s: x, t: y}
         found = self._tree.get(0)
         while isinstance(found, tuple):
-            found = found[1].get(sign_of(enclose(found[0], values)))
+            found = found[1].get(self._sign(found[0], values))
         if found is not None:
             return found
         node, key = self._tree, 0
 
         def decide(gate: sympy.Expr) -> int:
             nonlocal node, key
-            node, key = node.setdefault(key, (gate, {}))[1], sign_of(enclose(gate, values))
+            node, key = node.setdefault(key, (gate, {}))[1], self._sign(gate, values)
             return key
 
         formula = choose(self.expression, decide)
         node[key] = formula
         return formula
+
+    def _sign(self, gate: sympy.Expr, values: dict[sympy.Symbol, flint.arb]) -> int:
+        """A tie is believed only on a cut or a lag. Anywhere else, the precision has run out."""
+        if sign := sign_of(enclose(gate, values)):
+            return sign
+        gap = abs(values[t] - values[s])
+        on_lag = gap < _NEAR or any(abs(gap - abs(self.sample(lag))) < _NEAR for lag in self.lags)
+        if on_lag or any(abs(values[x] - self.sample(cut)) < _NEAR for cut in self.cuts for x in (s, t)):
+            return 0
+        if cancels(gate) or (enclose(gate, values).is_zero() and not gate.is_Add):
+            return 0
+        raise NoClosedForm("two branches of the kernel are too close to tell apart")
 
     def grid(self, segments: Iterable[Any], longest_lag: sympy.Expr | None = None) -> Grid:
         """The cuts and lags that matter on the hull of the segments."""
@@ -87,7 +100,7 @@ class Pieces:
         )
 
 
-def _breaks(expression: sympy.Expr) -> tuple[list[sympy.Expr], list[sympy.Expr]]:
+def breaks(expression: sympy.Expr) -> tuple[list[sympy.Expr], list[sympy.Expr]]:
     """The times and the lags at which some gate of the formula may change sign."""
     cuts, lags = [], []
     forms = {form for gate in _gates(expression) for form in _forms(gate)}

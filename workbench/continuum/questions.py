@@ -10,8 +10,9 @@ from workbench.continuum.claims import Question, witness_of, witness_proof
 from workbench.continuum.indefinite import negative_variance
 from workbench.continuum.partial import PartialCovariance, on_cover
 from workbench.continuum.search import Spans
+from workbench.continuum.sentences import listed, number, say
 from workbench.continuum.setting import Setting
-from workbench.continuum.verdicts import Verdict, short
+from workbench.continuum.verdicts import Verdict
 from workbench.domains.covers import Cover, read_point_set, union
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume, Assumptions
@@ -21,10 +22,6 @@ from workbench.kernels.sources import kernel as read_kernel
 
 def overlap(cover: Cover, p: int) -> Spans:
     return tuple(span for span in cover.overlaps[p : p + 1] if span is not None)
-
-
-def _shown(spans: Spans) -> str:
-    return ", ".join(map(str, spans)) or "nothing"
 
 
 def is_canonical(kernel: Any, cover: Any, assume: Assume = None, time_limit: float = TIME_LIMIT) -> Verdict:
@@ -41,7 +38,7 @@ def is_canonical(kernel: Any, cover: Any, assume: Assume = None, time_limit: flo
     if isinstance(source, PartialCovariance):
         raise InputError("a partial covariance has no values off its squares to compare with its completion")
     about = {"cover": proofs.intervals(omega.intervals)}
-    question = Question("K is its own canonical completion", "canonical", setting, time_limit, about)
+    question = Question(say("$K$ is its own canonical completion"), "canonical", setting, time_limit, about)
     joins = [
         (
             omega.intervals[p + 1 : p + 2],
@@ -55,17 +52,19 @@ def is_canonical(kernel: Any, cover: Any, assume: Assume = None, time_limit: flo
 
 
 def _canonical(question: Question, omega: Cover, joins: list[tuple[Spans, Spans, Spans]]) -> Verdict:
-    found, obstacles = [], []
+    found: list[proofs.Json] = []
+    obstacles: list[NoClosedForm] = []
     for p, (right, left, given) in enumerate(joins):
         if not obstacles:
             question.open_equation = right, left, given
         try:
             found.append(question.setting.search.separation(right, left, given))
         except NoClosedForm as obstacle:
-            if refuted := _separation_fails(
+            refuted = _separation_fails(
                 question, (right, left, given), {"overlap": p}, is_completion=not obstacles
-            ):
-                return refuted[0]
+            )
+            if refuted is not None:
+                return refuted
             obstacles.append(obstacle)
     if not obstacles:
         reason = (
@@ -78,32 +77,29 @@ def _canonical(question: Question, omega: Cover, joins: list[tuple[Spans, Spans,
             if witness := negative_variance(Kernel(instance.kernel), instance.search.pieces, domain):
                 proof = {key: witness.to_json()[key] for key in ("points", "vector")}
                 return question.refuted(
-                    proof, f"K⋆ is a covariance, but K is not: {witness}.", witness, instance
+                    proof, say("$K⋆$ is a covariance, but $K$ is not: {}.", witness), witness, instance
                 )
     raise obstacles[0]
 
 
 def _separation_fails(
     question: Question, equation: tuple[Spans, Spans, Spans], more: proofs.Json, is_completion: bool = False
-) -> list[Verdict]:
+) -> Verdict | None:
     first, second, given = equation
     for taken_from, sides in (("first", (first, second)), ("second", (second, first))):
         for instance, difference in question.differences(*sides, given):
             witness = witness_of(difference, instance, given)
-            at = f"({witness.s}, {witness.t})"
-            other = (
-                f"K⋆{at} ="
-                if is_completion
-                else f"the predictions from {_shown(witness.given)} have covariance"
-            )
-            reason = f"K{at} = {short(witness.value)}, but {other} {short(witness.projection)}."
+            at, projection = (witness.s, witness.t), number(witness.projection)
+            if is_completion:
+                other = say("$K⋆({}, {}) = {}$", *at, projection)
+            else:
+                other = say("the predictions from {} have covariance ${}$", listed(witness.given), projection)
+            reason = say("$K({}, {}) = {}$, but {}.", *at, number(witness.value), other)
             with contextlib.suppress(NoClosedForm):
-                return [
-                    question.refuted(
-                        {**more, **witness_proof(difference, taken_from)}, reason, witness, instance
-                    )
-                ]
-    return []
+                return question.refuted(
+                    {**more, **witness_proof(difference, taken_from)}, reason, witness, instance
+                )
+    return None
 
 
 def is_independent(
@@ -132,7 +128,7 @@ def is_independent(
         "second": proofs.intervals(other),
         "given": proofs.intervals(held),
     }
-    claim = f"X on {_shown(one)} and X on {_shown(other)} are independent given X on {_shown(held)}"
+    claim = say("$X$ on {} and $X$ on {} are independent given $X$ on {}", *map(listed, (one, other, held)))
     question = Question(
         claim, "independent", setting, time_limit, sets=sets, open_equation=(one, other, held)
     )
@@ -143,8 +139,9 @@ def is_independent(
                 setting.search.separation(one, other, held), "The separation equation holds."
             )
         except NoClosedForm:
-            if refuted := _separation_fails(question, (one, other, held), {}):
-                return refuted[0]
+            refuted = _separation_fails(question, (one, other, held), {})
+            if refuted is not None:
+                return refuted
             raise
 
     return question.decide(work)

@@ -12,6 +12,7 @@ from workbench.continuum.cells import NoClosedForm, Sample, Segment, adjoin
 from workbench.continuum.functionals import Functional, HasFormulas, Probe
 from workbench.continuum.pieces import Grid, Pieces
 from workbench.continuum.separable import gather, separate, total
+from workbench.domains.covers import Span
 from workbench.formulas.algebra import cancels, tidy
 from workbench.formulas.branches import substitute
 from workbench.formulas.constants import Constant, size, spelled_out
@@ -43,14 +44,20 @@ def mirrored(formula: sympy.Expr) -> sympy.Expr:
     return substitute(formula, {s: t, t: s})
 
 
-def as_piecewise(regions: Sequence[Region], elsewhere: sympy.Expr) -> sympy.Expr:
+def as_piecewise(regions: Sequence[Region], elsewhere: sympy.Expr, domain: Sequence[Span]) -> sympy.Expr:
+    """One formula, undefined outside the domain unless it is a whole kernel with no region changed."""
     pieces = []
     for region in regions:
         if region.formula != elsewhere:
             formula = sympy.nan if region.formula is None else region.formula
             condition = sympy.And(*region.s.condition(s), *region.t.condition(t))
             pieces += [(formula, condition), (mirrored(formula), mirrored(condition))]
-    return sympy.Piecewise(*pieces, (elsewhere, True), evaluate=False) if pieces else elsewhere
+    inside = (sympy.Or(*(sympy.And(*Segment.closed(span).condition(x)) for span in domain)) for x in (s, t))
+    return (
+        sympy.Piecewise(*pieces, (elsewhere, sympy.And(*inside)), evaluate=False)
+        if pieces or elsewhere == 0
+        else elsewhere
+    )
 
 
 class Patchwork:

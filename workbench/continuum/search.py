@@ -17,10 +17,11 @@ from workbench.continuum.proofs import Json
 from workbench.continuum.representers import find_representer, probes
 from workbench.continuum.separable import total
 from workbench.domains.covers import Span
-from workbench.formulas.algebra import TooLarge, tidy
+from workbench.formulas.algebra import tidy
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.branches import value_at
 from workbench.formulas.evaluation import enclose
+from workbench.formulas.quotients import TooLarge
 from workbench.formulas.vocabulary import s, t
 
 Spans = tuple[Span, ...]
@@ -75,7 +76,12 @@ class Search:
         """The proved representer, and whether a denominator of it may vanish for some values of the parameters."""
         if predictor.functional is None:
             raise NoClosedForm(predictor.obstacle)
-        step = queries.separates, [proofs.segment(predictor.target)], [], self._proof([predictor], (), given)
+        step: tuple[Any, ...] = (
+            queries.separates,
+            [proofs.segment(predictor.target)],
+            [],
+            self._proof([predictor], (), given),
+        )
         try:
             self.require(*step)
             return predictor.functional, False

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 import sympy
 
 from workbench.continuum.cells import NoClosedForm
-from workbench.formulas.algebra import as_exponentials, factored
+from workbench.formulas.algebra import factored
+from workbench.formulas.field import as_exponentials
 from workbench.formulas.vocabulary import s, t
 
 Terms = dict[sympy.Expr, sympy.Expr]

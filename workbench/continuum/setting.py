@@ -4,6 +4,7 @@ import contextlib
 import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import sympy
 
@@ -23,6 +24,13 @@ from workbench.kernels.core import Kernel
 
 # Simple values make readable witnesses; the last two are unlikely to be special in any way.
 _SAMPLES = ((0, 4), (1, 10), (2, 97), (3, 997))
+
+
+class Admission(NamedTuple):
+    """Proofs that the kernel is a covariance, and what is `assumed` if they do not cover every square."""
+
+    proofs: list[Json]
+    assumed: tuple[str, ...] = ("K is a covariance where it is used",)
 
 
 @dataclass(frozen=True)
@@ -48,12 +56,12 @@ class Setting:
                 _admit(instance)
                 yield instance
 
-    def admit(self, seconds: float) -> list[Json]:
-        """Proofs that the kernel is a covariance, for the squares that have one; InputError if it is none."""
+    def admit(self, seconds: float) -> "Admission":
+        """InputError if the kernel is shown to be no covariance."""
         try:
             return searching(seconds, lambda: _admit(self))
         except NoClosedForm:
-            return []
+            return Admission([])
 
     def _instances(self) -> Iterator["Setting"]:
         if not self.known.symbols:
@@ -66,11 +74,11 @@ class Setting:
 
 
 @functools.lru_cache(maxsize=256)
-def _admit(setting: Setting) -> list[Json]:
+def _admit(setting: Setting) -> Admission:
     if not setting.squares:
-        return []
+        return Admission([])
     if whole := _proof(setting, tuple(span for square in setting.squares for span in square)):
-        return [whole]
+        return Admission([whole], ())
     found = [_proof(setting, square) if len(setting.squares) > 1 else None for square in setting.squares]
     refusals = []
     for instance in setting._instances():
@@ -78,7 +86,8 @@ def _admit(setting: Setting) -> list[Json]:
             for square, proof in zip(instance.squares, found, strict=True):
                 if proof is None:
                     _refuse_if_indefinite(instance, square)
-            return [proof for proof in found if proof]
+            proved = [proof for proof in found if proof]
+            return Admission(proved, ()) if all(found) else Admission(proved)
         except InputError as refusal:
             refusals.append(refusal)
     raise refusals[0]

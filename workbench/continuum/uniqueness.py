@@ -11,8 +11,9 @@ from workbench.continuum.claims import Question, witness_of, witness_proof
 from workbench.continuum.partial import PartialCovariance, on_cover
 from workbench.continuum.questions import overlap
 from workbench.continuum.search import Difference
+from workbench.continuum.sentences import listed, number, say
 from workbench.continuum.setting import Setting
-from workbench.continuum.verdicts import Verdict, short
+from workbench.continuum.verdicts import Verdict
 from workbench.domains.covers import Cover
 from workbench.formulas.assumptions import Assume
 
@@ -59,7 +60,7 @@ def _unique(question: Question, omega: Cover) -> Verdict:
             with contextlib.suppress(NoClosedForm):
                 return _two_free_ends(question, omega, instance, r)
         raise
-    reason = f"The process on {omega.intervals[r]} determines it everywhere."
+    reason = say("The process on ${}$ determines it everywhere.", omega.intervals[r])
     return question.proved({"determined_by": r, "overlaps": found}, reason, determined_by=omega.intervals[r])
 
 
@@ -81,9 +82,9 @@ def _two_free_ends(question: Question, omega: Cover, instance: Setting, r: int) 
         witness_of(right, instance, overlap(omega, q)),
     )
     said = [
-        f"X({w.s}) has variance {short(w.value - w.projection)} given X on {', '.join(map(str, w.given)) or 'nothing'}"
+        say("$X({})$ has variance ${}$ given $X$ on {}", w.s, number(w.value - w.projection), listed(w.given))
         for w in witnesses
     ]
     proof = {"left": {"overlap": p, **witness_proof(left)}, "right": {"overlap": q, **witness_proof(right)}}
-    reason = f"{said[0]}, and {said[1]}; what remains of the two can be correlated at will."
+    reason = say("{}, and {}; what remains of the two can be correlated at will.", *said)
     return question.refuted(proof, reason, witnesses, instance)

@@ -7,21 +7,10 @@ import mpmath
 import sympy
 
 from workbench.continuum.evidence import Evidence
+from workbench.continuum.sentences import as_latex, say
 from workbench.domains.covers import Span
-from workbench.formulas.constants import size
 from workbench.formulas.evaluation import to_digits
-from workbench.formulas.printing import prose_to_latex, readable
-
-_LONGEST_SHOWN = 40
-
-
-def short(number: sympy.Expr) -> str:
-    """A number exactly if that is brief, and as a decimal if it is not rational."""
-    exact = readable(number)
-    if number.is_Rational and len(exact) < 2 * _LONGEST_SHOWN:
-        return exact
-    decimal = mpmath.nstr(to_digits(number, 12), 12) + "…"
-    return f"{exact} = {decimal}" if size(number) < _LONGEST_SHOWN / 2 and not number.is_Rational else decimal
+from workbench.formulas.printing import readable
 
 
 @dataclass(frozen=True)
@@ -94,11 +83,12 @@ class Verdict:
 
     def latex(self) -> str:
         """A paragraph for a document that loads amsmath."""
-        head = f"\\textbf{{{prose_to_latex(self.claim)}: {self.status}.}}"
-        return " ".join([head, *(prose_to_latex(line) for line in self._lines())])
+        return " ".join(
+            [f"\\textbf{{{as_latex(self.claim)}: {self.status}.}}", *map(as_latex, self._lines())]
+        )
 
     def _repr_markdown_(self) -> str:
-        return f"**{self.claim}: {self.status}.** " + " ".join(self._lines()).replace("*", "\\*")
+        return " ".join([f"**{as_latex(self.claim)}: {self.status}.**", *map(as_latex, self._lines())])
 
     def _repr_latex_(self) -> str:
         return self.latex()
@@ -120,4 +110,4 @@ class Verdict:
     def _lines(self) -> list[str]:
         lines = [self.reason]
         lines += [f"Evidence, not proof: {self.evidence}."] if self.evidence else []
-        return lines + [f"Assumed: {assumption}." for assumption in self.assumptions]
+        return lines + [say("Assumed: {}.", assumption) for assumption in self.assumptions]

@@ -10,8 +10,9 @@ import sympy
 
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume, Assumptions
-from workbench.formulas.parsing import MAX_LENGTH, exact
+from workbench.formulas.parsing import exact
 from workbench.formulas.printing import latex, readable
+from workbench.formulas.reader import MAX_LENGTH
 from workbench.formulas.vocabulary import check_vocabulary
 
 MAX_INTERVALS = 2000

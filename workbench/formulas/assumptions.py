@@ -3,20 +3,20 @@
 import ast
 import functools
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import sympy
 
 from workbench.errors import InputError
 from workbench.formulas.algebra import tidy
 from workbench.formulas.decisions import sign
-from workbench.formulas.parsing import Reader
-from workbench.formulas.printing import readable
+from workbench.formulas.printing import latex, readable
+from workbench.formulas.reader import Reader
 
 MAX_PARAMETERS = 40
-Assume = str | sympy.Basic | Iterable[str | sympy.Basic] | None
+Assume: TypeAlias = str | sympy.Basic | Iterable[str | sympy.Basic] | None
 
 
 class Fact(NamedTuple):
@@ -35,11 +35,15 @@ class Bound:
     has_high: bool = False
 
     def __str__(self) -> str:
-        if self.low is None and self.high is None:
-            return f"{self.symbol} is real"
-        below = "" if self.low is None else f"{readable(self.low)} {'≤' if self.has_low else '<'} "
-        above = "" if self.high is None else f" {'≤' if self.has_high else '<'} {readable(self.high)}"
-        return f"{below}{self.symbol}{above}"
+        return self._written(readable, "≤", " is real")
+
+    def latex(self) -> str:
+        return self._written(latex, "\\le", " \\text{ is real}")
+
+    def _written(self, show: Callable[[sympy.Expr], str], weak: str, unbounded: str) -> str:
+        below = "" if self.low is None else f"{show(self.low)} {weak if self.has_low else '<'} "
+        above = "" if self.high is None else f" {weak if self.has_high else '<'} {show(self.high)}"
+        return below + show(self.symbol) + (above if above or below else unbounded)
 
 
 @dataclass(frozen=True)
@@ -139,7 +143,8 @@ class Assumptions:
 
     def sample(self, seed: int = 0, denominator: int = 9973) -> dict[sympy.Symbol, sympy.Expr]:
         """Allowed values of all symbols. A large denominator makes coincidences unlikely."""
-        draws, values = random.Random(seed), {}
+        draws = random.Random(seed)
+        values: dict[sympy.Symbol, sympy.Expr] = {}
         for bound in self.bounds:
             share = sympy.Rational(draws.randint(denominator // 4 + 1, denominator * 2 // 3), denominator)
             low, high = (None if end is None else end.xreplace(values) for end in (bound.low, bound.high))
@@ -181,7 +186,9 @@ def _own_facts(symbol: sympy.Symbol) -> tuple[Fact, ...]:
 
 def _solve_for(symbol: sympy.Symbol, facts: list[Fact]) -> tuple[list[Fact], list[Fact], list[Fact]]:
     """Lower limits, upper limits, and the facts that do not involve the symbol."""
-    lows, highs, others = [], [], []
+    lows: list[Fact] = []
+    highs: list[Fact] = []
+    others: list[Fact] = []
     for margin, strict in facts:
         if not margin.has(symbol):
             others.append(Fact(margin, strict))

@@ -86,4 +86,20 @@ def substitute(node: Any, values: Mapping[Any, Any]) -> Any:
 
 def value_at(formula: sympy.Expr, values: Mapping[Any, Any], sign_of: SignOf) -> sympy.Expr:
     """The exact value at a point. Branches are chosen first, so one that does not apply may be undefined."""
-    return substitute(choose(formula, lambda gate: sign_of(substitute(gate, values))), values)
+    chosen = choose(formula, lambda gate: sign_of(substitute(gate, values)))
+    # Parts are looked at one by one, because two imaginary factors would pass for a real product.
+    if not has_branches(chosen) and any(
+        _is_unreal(part.xreplace(values)) for part in _partial_functions(chosen)
+    ):
+        return sympy.nan
+    return substitute(chosen, values)
+
+
+@functools.lru_cache(maxsize=5000)
+def _partial_functions(formula: sympy.Basic) -> list[sympy.Expr]:
+    parts = formula.atoms(sympy.Pow, sympy.log, sympy.asin, sympy.acos, sympy.tan, sympy.gamma)
+    return [x for x in parts if x.free_symbols and not (x.is_Pow and x.exp.is_Integer and x.exp > 0)]
+
+
+def _is_unreal(value: sympy.Expr) -> bool:
+    return bool(value.has(sympy.nan, sympy.zoo, sympy.I) or (value.is_number and value.is_real is False))

@@ -44,7 +44,7 @@ class Floats:
         return functools.reduce(operator.or_, (np.sign(value) == sign for sign in signs))
 
     def first(self, pieces: list[tuple[Function, Function]], values: Values) -> Any:
-        result = np.nan
+        result: Any = np.nan
         for formula, condition in reversed(pieces):
             result = np.where(condition(values), formula(values), result)
         return result
@@ -170,7 +170,7 @@ def _constant_ball(number: sympy.Expr, bits: int) -> Any:
     if isinstance(number, Constant):
         return enclose(number.definition)
     if isinstance(number, sympy.CRootOf):
-        roots = flint.fmpz_poly([int(c) for c in reversed(number.poly.all_coeffs())]).complex_roots()
+        roots: Any = flint.fmpz_poly([int(c) for c in reversed(number.poly.all_coeffs())]).complex_roots()
         return sorted(root.real for root, _ in roots if root.imag.is_zero())[number.index]
     named = {sympy.pi: flint.arb.pi(), sympy.E: flint.arb.const_e(), sympy.I: flint.acb(0, 1)}
     return named.get(number, flint.arb.nan())
@@ -203,4 +203,4 @@ def to_digits(number: sympy.Expr, digits: int) -> mpmath.mpf:
             with working_precision(wanted):
                 return mpmath.mpf(tuple(map(int, ball.mid().man_exp())))
         bits *= 2
-    raise InputError(f"{str(number):.60} is undefined, or too close to zero to give {digits} certain digits")
+    raise InputError(f"{number!s:.60} is undefined, or too close to zero to give {digits} certain digits")

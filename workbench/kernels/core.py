@@ -9,12 +9,14 @@ import numpy as np
 import sympy
 from numpy.typing import ArrayLike, NDArray
 
+from workbench.arguments import whole_number
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume, Assumptions
 from workbench.formulas.branches import substitute, value_at
 from workbench.formulas.constants import spelled_out
 from workbench.formulas.evaluation import FLOATS, RATIONALS, compiled, enclose, to_digits
-from workbench.formulas.parsing import check_powers, exact
+from workbench.formulas.magnitudes import check_powers
+from workbench.formulas.parsing import exact
 from workbench.formulas.printing import latex, readable
 from workbench.formulas.vocabulary import check_vocabulary, s, t
 
@@ -60,8 +62,7 @@ class Kernel:
         >>> mpmath.nstr(wb.kernel("exponential").evalf(0, 1, digits=30), 30)
         '0.367879441171442321595523770161'
         """
-        if not isinstance(digits, int) or not 1 <= digits <= MAX_DIGITS:
-            raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS:,}")
+        digits = whole_number(digits, "digits", 1, MAX_DIGITS)
         value = self._exact(self._point(first), self._point(second))
         _require_numbers(value)
         return to_digits(value, digits)
@@ -185,9 +186,7 @@ class Kernel:
             except ArithmeticError:
                 pass
         value = value_at(self._expression, {s: x, t: y}, self.assumptions.sign)
-        if not isinstance(value, sympy.Piecewise) and (
-            value.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I) or _has_unreal_part(value)
-        ):
+        if not isinstance(value, sympy.Piecewise) and value.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
             return self._where_undefined(x, y)
         return spelled_out(value)
 
@@ -261,10 +260,6 @@ def read_formula(formula: Any, known: Assumptions) -> tuple[sympy.Expr, Assumpti
         expression = substitute(expression, times)
     known = Assumptions.read(known, expression.free_symbols - {s, t} - set(known.symbols))
     return known.adopt(expression), known
-
-
-def _has_unreal_part(value: sympy.Expr) -> bool:
-    return any(x.is_number and x.is_real is False for x in value.atoms(sympy.Pow, sympy.asin, sympy.acos))
 
 
 def _require_numbers(expression: sympy.Expr) -> None:

@@ -13,7 +13,8 @@ from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume, Assumptions
 from workbench.formulas.branches import substitute
 from workbench.formulas.evaluation import enclose
-from workbench.formulas.parsing import Reader, exact, parse
+from workbench.formulas.parsing import exact, parse
+from workbench.formulas.reader import Reader
 from workbench.formulas.vocabulary import CONSTANTS, ONE_ARGUMENT, s, t
 from workbench.kernels.catalogue import CATALOGUE
 from workbench.kernels.core import Kernel, function_of_time, read_formula

@@ -1,5 +1,6 @@
 """The one style of every figure: readable in print and in colour-blind vision."""
 
+import io
 import os
 from pathlib import Path
 
@@ -20,11 +21,19 @@ SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
 FORMATS = (".png", ".pdf", ".svg")
 
 
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """Notebooks show a figure by themselves only once pyplot has been used."""
+        picture = io.BytesIO()
+        self.savefig(picture, format="png")
+        return picture.getvalue()
+
+
 def panels(
     columns: int = 1, rows: int = 1, width: float = 4.2, height: float = 3.6
 ) -> tuple[Figure, list[Axes]]:
     """A figure with a grid of axes, listed row by row."""
-    figure = Figure(figsize=(width * columns, height * rows), layout="constrained")
+    figure = _Figure(figsize=(width * columns, height * rows), layout="constrained")
     axes = list(figure.subplots(rows, columns, squeeze=False).flat)
     for panel in axes:
         panel.set_prop_cycle(color=COLOURS)
