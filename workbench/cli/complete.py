@@ -45,14 +45,13 @@ def complete(
     The result is the canonical completion or, on a pattern that is not chordal, that of greatest determinant.
     """
     from workbench import files
+    from workbench.files.writing import check_matrix_name
     from workbench.matrices import completion_report
 
     if exact and digits is not None:
         raise InputError("choose either --exact or --digits, not both")
-    if plot:
-        from workbench.plots import matrices, style
-
-        style.check_format(plot)
+    if output:
+        check_matrix_name(output, exact or digits is not None)
     given = files.read_matrix(file, exact=exact or digits is not None, labels=labels)
     for note in given.notes:
         tell(f"note: {note}")
@@ -71,6 +70,8 @@ def complete(
     if output:
         files.write_matrix(output, report.matrix, like=given, digits=digits)
     if plot:
+        from workbench.plots import matrices, style
+
         style.save(matrices.completion(report.matrix, report.known, labels=given.labels), plot)
     if as_json:
         print_json(_summary(report, given, digits, output))

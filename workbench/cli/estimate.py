@@ -1,12 +1,12 @@
 """`workbench estimate`: the mean and whole covariance of curves that were seen in fragments."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from workbench.cli.common import JsonOption, PlotOption, print_json, progress_bar, tell
+from workbench.cli.options import check_folder, listed, real
 from workbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -33,7 +33,15 @@ def estimate(
     ] = None,
     by: Annotated[str | None, _option("COLUMN", "Fit the groups of this column apart.")] = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Write tables, the fit and a figure.")
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="DIR",
+            callback=check_folder,
+            is_eager=True,
+            help="Write tables, the fit and a figure.",
+        ),
     ] = None,
     points: Annotated[int, typer.Option(min=2, max=MAX_POINTS, help="Times in the written tables.")] = 51,
     all_curves: Annotated[
@@ -62,19 +70,15 @@ def estimate(
         int | None, _option("DIGITS", "Spectral: repeat the fit in high precision.")
     ] = None,
     plot: PlotOption = None,
-    json: JsonOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Estimate the mean and whole covariance of curves from their fragments."""
     from workbench import estimation
     from workbench.cli import estimate_results as results
 
-    if plot:
-        from workbench.plots import style
-
-        style.check_format(plot)
     if cross_check is not None and method != "spectral":
         raise InputError("--cross-check repeats the published estimator: add --method spectral")
-    entries = [_numbers(text, float, "--entry takes two times, such as 10,20", 2) for text in entry or []]
+    entries = [listed(text, real, "--entry takes two times, such as 10,20", 2) for text in entry or []]
     options = {"cover": cover, "fraction": fraction, "smoothing": smoothing, "bandwidth": bandwidth}
     options |= {"method": method, "ranks": _ranks(ranks)} | (_read_partial(partial) if partial else {})
     if wide and (time or value):
@@ -83,6 +87,10 @@ def estimate(
         raise InputError("--header and --no-header go only with --wide")
     names = {"id": id or "id", "time": time or "time", "value": value or "value"}
     table, notes = _read_wide(file, id, by, header) if wide else _read_long(file, names, by)
+    if plot and by and table[by].nunique() > results.MOST_GROUPS_IN_A_FIGURE:
+        raise InputError(
+            f"--plot shows up to {results.MOST_GROUPS_IN_A_FIGURE} groups; with -o each gets its own figure"
+        )
     with progress_bar("Estimating") as progress:
         found = estimation.estimate(table, **names, by=by, progress=progress, **options)  # type: ignore[arg-type]
     fits: dict[Any, Fit] = found if by else {None: found}
@@ -99,27 +107,17 @@ def estimate(
     summary = {"by": by, "groups": summaries} if by else summaries[None]
     if output or plot:
         results.write(reports, summary, output, plot, names, all_curves)
-    if json:
+    if as_json:
         print_json(summary)
     else:
         headings = {group: f"{by} = {group}\n" if by else "" for group in reports}
         print("\n\n".join(headings[group] + report.text() for group, report in reports.items()))
 
 
-def _numbers(text: str, read: Callable[[str], Any], demand: str, count: int | None = None) -> list[Any]:
-    try:
-        numbers = [read(part) for part in text.split(",")]
-    except ValueError:
-        numbers = []
-    if not numbers or count not in (None, len(numbers)):
-        raise InputError(f"{demand}, not {text!r}")
-    return numbers
-
-
 def _ranks(text: str | None) -> Any:
     if text is None or text == "full":
         return text
-    ranks = _numbers(text, int, "--ranks takes whole numbers separated by commas, or full")
+    ranks = listed(text, int, "--ranks takes whole numbers separated by commas, or full")
     return ranks[0] if len(ranks) == 1 else ranks
 
 
@@ -151,5 +149,5 @@ def _read_partial(file: Path) -> dict[str, Any]:
     from workbench import files
 
     matrix = files.read_matrix(file, labels=True)
-    times = _numbers(",".join(matrix.labels or ()), float, f"the labels of {file} must be its times")
+    times = listed(",".join(matrix.labels or ()), real, f"the labels of {file} must be its times")
     return {"partial": matrix.values, "times": times}

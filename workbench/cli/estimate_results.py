@@ -11,7 +11,6 @@ import numpy as np
 from workbench import files
 from workbench.atomic import atomic_folder
 from workbench.cli.common import progress_bar, tell
-from workbench.errors import InputError
 from workbench.estimation import Fit
 
 USUAL_PREDICTION_ROWS = 500_000
@@ -174,10 +173,6 @@ def write(
         )
 
     together = len(reports) <= MOST_GROUPS_IN_A_FIGURE
-    if plot and not together:
-        raise InputError(
-            f"--plot shows up to {MOST_GROUPS_IN_A_FIGURE} groups; with -o each gets its own figure"
-        )
     if output is None:
         assert plot is not None
         return draw(list(reports), plot)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from workbench.cli.common import JsonOption, PlotOption, print_json, progress_bar, tell
+from workbench.cli.options import check_folder
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,7 +22,14 @@ def experiment(
     study: Annotated[Path, typer.Argument(metavar="STUDY", help="A TOML file, or an earlier study.json.")],
     output: Annotated[
         Path,
-        typer.Option("--output", "-o", metavar="DIR", help="The folder of results; give it again to resume."),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="DIR",
+            callback=check_folder,
+            is_eager=True,
+            help="The folder of results; give it again to resume.",
+        ),
     ],
     workers: Annotated[
         int | None, typer.Option("--workers", "-j", help="How many processes (default: one a core).")
@@ -35,10 +43,6 @@ def experiment(
     """Run a Monte Carlo study of covariance or graph estimators."""
     from workbench.study_folder import run_experiment
 
-    if plot:
-        from workbench.plots import experiments, style
-
-        style.check_format(plot)
     try:
         with progress_bar("Running") as bar:
             progress = bar if sys.stderr.isatty() else _by_tenths()
@@ -47,6 +51,8 @@ def experiment(
         tell(f"stopped: the finished runs are kept in {output}, and the same command resumes")
         raise
     if plot:
+        from workbench.plots import experiments, style
+
         style.save(experiments.plot_study(result), plot)
     for failure, count in result.failures["failure"].value_counts().head(5).items():
         tell(f"note: {count:,} of the runs failed with {failure}")

@@ -3,12 +3,13 @@
 import math
 from contextlib import AbstractContextManager, nullcontext
 from fractions import Fraction
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arguments import real_array, whole_number
 from workbench.errors import InputError
 
 Floats = NDArray[np.float64]
@@ -20,14 +21,7 @@ MAX_DIGITS = 1000
 
 def floats(values: Any, name: str) -> Floats:
     """`values` as an array of floats, with NaN for None."""
-    try:
-        if np.iscomplexobj(values):
-            raise TypeError("they are complex")
-        if np.ma.isMaskedArray(values):
-            values = np.ma.filled(values.astype(float), np.nan)
-        array = np.asarray(values, dtype=float)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"{name} must be an array of real numbers: {error}") from error
+    array = real_array(values, name)
     if np.isinf(array).any():
         raise InputError(f"{name} must not hold an infinite number")
     return array
@@ -39,13 +33,6 @@ def vector(values: Any, name: str) -> Floats:
     if array.ndim != 1 or np.isnan(array).any():
         raise InputError(f"{name} must be a flat list of numbers with none missing")
     return array
-
-
-def whole_number(value: Any, name: str, low: int, high: float = math.inf) -> int:
-    if not isinstance(value, Integral) or not low <= int(value) <= high:
-        bounds = f"of at least {low}" if high == math.inf else f"from {low} to {high:,}"
-        raise InputError(f"{name} must be a whole number {bounds}, not {value!r}")
-    return int(value)
 
 
 def positive(value: Any, name: str, high: float = math.inf) -> float:

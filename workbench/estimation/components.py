@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.estimation.arrays import Floats, whole_number
+from workbench.arguments import whole_number
+from workbench.estimation.arrays import Floats
 from workbench.estimation.grids import interpolate
 
 EXPLAINED = 0.99

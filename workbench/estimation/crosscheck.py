@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.arguments import whole_number
 from workbench.errors import InputError
-from workbench.estimation.arrays import MAX_DIGITS, Floats, precision, whole_number
+from workbench.estimation.arrays import MAX_DIGITS, Floats, precision
 from workbench.estimation.grids import nearest
 from workbench.estimation.pairwise import padded_curves, pairwise_covariance
 from workbench.estimation.truncation import cover_mask, quadrature_weights, truncated_completion

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from workbench.arguments import whole_number
 from workbench.errors import InputError
-from workbench.estimation.arrays import Floats, Indices, Mask, floats, vector, whole_number
+from workbench.estimation.arrays import Floats, Indices, Mask, floats, vector
 from workbench.estimation.components import Components, principal_components, trapezoid_weights
 from workbench.estimation.crosscheck import CrossCheck, repeat_precisely
 from workbench.estimation.fragments import Fragments

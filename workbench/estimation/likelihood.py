@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.arithmetic.threads import one_blas_thread
 from workbench.estimation.arrays import Floats, Indices
 from workbench.estimation.fit import Fit
 from workbench.estimation.fragments import Fragments
@@ -13,7 +14,6 @@ from workbench.estimation.noise import likeliest_noise
 from workbench.estimation.stages import SEARCH_NODES, Stages, part_of
 from workbench.estimation.support import NEAR, pair_counts
 from workbench.estimation.surface import Surface
-from workbench.estimation.threads import one_blas_thread
 
 _FIXED_BY = 20  # measurements that must all agree before a time is taken to have no variance
 # As in regression, predictions vary more than the fit says, by a factor 1 + this / subjects (by simulation).

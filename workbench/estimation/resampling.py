@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from workbench.arguments import generator, whole_number
 from workbench.errors import InputError
-from workbench.estimation.arrays import Floats, whole_number
+from workbench.estimation.arrays import Floats
 from workbench.estimation.fragments import Fragments, check_estimable
 from workbench.estimation.prediction import tail_of
 
@@ -65,7 +66,7 @@ def resample_subjects(
 ) -> Bootstrap:
     whole_number(replicates, "replicates", 2, MAX_BOOTSTRAP_ENTRIES // max(len(times), 1) ** 2)
     tail_of(level)
-    random, subjects = np.random.default_rng(seed), len(fragments.ids)
+    random, subjects = generator(seed), len(fragments.ids)
     results, failures = [], []
     for done in range(replicates):
         drawn = fragments.take(np.sort(random.integers(subjects, size=subjects)))

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from workbench.arguments import generator, whole_number
 from workbench.errors import InputError
-from workbench.estimation.arrays import Floats, Indices, floats, positive, vector, whole_number
+from workbench.estimation.arrays import Floats, Indices, floats, positive, vector
 
 MAX_SIMULATED = 100_000_000  # subjects × times
 MAX_SIMULATED_TIMES = 5_000  # of one grid or subject, whose covariance is factorised
@@ -40,7 +41,7 @@ def simulate(
     >>> list(frame.columns), frame["id"].nunique()
     (['id', 'time', 'value'], 300)
     """
-    random = np.random.default_rng(seed)
+    random = generator(seed)
     ends = vector(domain, "the domain")
     if len(ends) != 2 or ends[0] >= ends[1]:
         raise InputError("the domain must be a pair (low, high) with low < high")
@@ -86,7 +87,7 @@ def cut_fragments(
     >>> cut_fragments(np.ones((5, 11)), np.arange(11), window=4, points=2).shape
     (10, 3)
     """
-    random = np.random.default_rng(seed)
+    random = generator(seed)
     whole, nodes = floats(curves, "curves"), vector(times, "times")
     if whole.ndim != 2 or whole.shape[1] != len(nodes) or not whole.size:
         raise InputError(f"curves must have one row a curve and {len(nodes)} columns, one a time")

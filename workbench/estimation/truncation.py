@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from workbench.arguments import whole_number
 from workbench.errors import InputError
 from workbench.estimation.arrays import (
     Floats,
@@ -17,7 +18,6 @@ from workbench.estimation.arrays import (
     positive,
     precision,
     vector,
-    whole_number,
 )
 
 DEFAULT_FRACTION = 0.95

@@ -1,6 +1,7 @@
 """Perform runs in this process, in joblib's worker processes or on a Dask cluster."""
 
 import importlib
+import multiprocessing
 import os
 import signal
 import threading
@@ -53,6 +54,15 @@ def starting_workers(workers: int, kind: str) -> Iterator[None]:
     starter.start()
     try:
         yield
+        starter.join()
+    except KeyboardInterrupt:
+        # A worker would notice that it is not wanted only after its imports, which take seconds.
+        while starter.is_alive():
+            for child in multiprocessing.active_children():
+                if child.name.startswith("LokyProcess"):
+                    child.terminate()
+            starter.join(0.05)
+        raise
     finally:
         starter.join()
 

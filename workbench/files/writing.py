@@ -62,10 +62,8 @@ def write_matrix(
     4/5,1
     """
     matrix = _labelled(values, like, labels)
-    suffix = _suffix(path, ".xlsx", ".npy")
+    suffix = check_matrix_name(path, exact=matrix.values.dtype == object)
     if suffix == ".npy":
-        if matrix.values.dtype == object:
-            raise InputError(f"cannot write {path}: .npy would round exact and many-digit entries; use .csv")
         with atomic_file(path) as scratch, scratch.open("wb") as stream:
             np.save(stream, matrix.values, allow_pickle=False)
     elif suffix == ".xlsx":
@@ -74,6 +72,16 @@ def write_matrix(
         _write_workbook(path, [header, *rows] if (header := _header(matrix)) else rows, digits)
     else:
         _write_lines(path, _matrix_lines(matrix, digits, _SEPARATORS[suffix]))
+
+
+def check_matrix_name(path: FilePath, exact: bool) -> str:
+    """The ending of a name that a matrix can be written to, so that a long job can ask before it starts."""
+    suffix = _suffix(path, ".xlsx", ".npy")
+    if suffix == ".npy" and exact:
+        raise InputError(f"cannot write {path}: .npy would round exact and many-digit entries; use .csv")
+    if not Path(path).parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {Path(path).parent}")
+    return suffix
 
 
 def write_table(path: FilePath, columns: Mapping[Any, Any] | Any) -> None:

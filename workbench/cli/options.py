@@ -1,11 +1,13 @@
-"""Options whose value is a list of numbers separated by commas."""
+"""Values of options, read and checked before any work is done."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from workbench.errors import InputError
 
 Number = TypeVar("Number", int, float)
+_FILE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx", ".npy", ".json", ".png", ".pdf", ".svg")
 
 
 def real(text: str) -> float:
@@ -27,3 +29,13 @@ def listed(text: str, read: Callable[[str], Number], demand: str, count: int | N
     if not numbers or count not in (None, len(numbers)):
         raise InputError(f"{demand}, not {text!r}")
     return numbers
+
+
+def check_folder(path: Path | None) -> Path | None:
+    """Refuse to make a folder of results under a name that was surely meant for a file."""
+    if path is not None and not path.is_dir():
+        if path.exists():
+            raise InputError(f"cannot write the folder {path}: it is a file")
+        if path.suffix.lower() in _FILE_ENDINGS:
+            raise InputError(f"--output would make a folder called {path}: leave out the {path.suffix}")
+    return path
