@@ -2,7 +2,7 @@
 
 It imports neither SymPy nor any part of the search. It has its own formulas (`terms`), zero test (`zeros`)
 and sign test (`signs`), and builds on them the pieces of a kernel (`pieces`), functionals (`functionals`),
-constructions of covariances (`constructions`) and the claims (`claims`). Whatever it cannot prove, it rejects.
+constructions of covariances (`constructions`) and the claims (`claims`). What it cannot prove, it rejects.
 """
 
 import lazy_loader

@@ -1,7 +1,7 @@
 """Whether a sum of products of radicals, roots of polynomials and roots of unity is exactly zero.
 
 With whole coefficients such a sum is an algebraic integer. If it is not 0, the product of its conjugates is a
-non-zero whole number; so, with at most D conjugates of modulus at most B, it is at least B^(1 - D) in modulus.
+non-zero whole number; so, with at most D conjugates of modulus at most B, its modulus is at least B^(1 - D).
 """
 
 import math
@@ -13,8 +13,9 @@ from gmpy2 import mpq
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.terms import PI, Term, cached, require
 
-IMAGINARY = ("base", frozenset([(frozenset(), mpq(-1))]))
+IMAGINARY: tuple[str, Any] = ("base", frozenset([(frozenset(), mpq(-1))]))
 TURN = ("exp", frozenset([(IMAGINARY, mpq(1, 2)), (PI, mpq(1))]))
+_MOST_BITS = 2_000_000
 
 
 @cached
@@ -30,7 +31,8 @@ def is_algebraic(atom: Any, exponent: Any) -> bool:
 
 def real_root(root: Term) -> flint.arb:
     index, coefficients = root.value
-    real = [x.real for x, _ in flint.fmpz_poly(list(coefficients)).complex_roots() if x.imag.is_zero()]
+    roots: Any = flint.fmpz_poly(list(coefficients)).complex_roots()
+    real = [x.real for x, _ in roots if x.imag.is_zero()]
     require(index < len(real), "a polynomial has too few real roots")
     return sorted(real)[index]
 
@@ -40,13 +42,10 @@ def vanishes(total: dict[Any, Any]) -> bool:
     terms = [(monomial, multiple * scale) for monomial, multiple in total.items()]
     degrees: dict[Any, int] = {}
     with working_precision(128):
-        if _value(terms).is_finite() and not _value(terms).contains(0):
+        height = math.ceil(float(_conjugate_bound(terms, degrees).log().upper()) / math.log(2)) + 1
+        bits = math.prod(degrees.values()) * height
+        if bits > _MOST_BITS or abs(_value(terms)) > 0:
             return False
-        bound = _conjugate_bound(terms, degrees)
-        height = int((bound.log() / flint.arb.const_log2()).upper().ceil().unique_fmpz()) + 1
-    bits = math.prod(degrees.values()) * height
-    if bits > 2_000_000:
-        return False
     with working_precision(bits + height + 256):
         return bool(abs(_value(terms)) < flint.arb(2) ** -bits)
 
@@ -55,12 +54,13 @@ def _rational(value: Any) -> flint.arb:
     return flint.arb(flint.fmpq(int(value.numerator), int(value.denominator)))
 
 
-def _value(terms: Any) -> flint.acb:
+def _value(terms: Any) -> Any:
     factors = {
         factor: _factor(*factor) for factor in {factor for monomial, _ in terms for factor in monomial}
     }
     products = (
-        math.prod(map(factors.get, monomial), start=_rational(multiple)) for monomial, multiple in terms
+        math.prod(map(factors.__getitem__, monomial), start=_rational(multiple))
+        for monomial, multiple in terms
     )
     return sum(products, flint.acb(0))
 

@@ -21,6 +21,7 @@ _ON_A_COVER = {
     "not unique": (Serrated.not_unique, "the completion of K is not unique"),
 }
 _MALFORMED = (
+    ArithmeticError,
     KeyError,
     IndexError,
     TypeError,
@@ -93,9 +94,7 @@ def _report(certificate: dict[str, Any]) -> Report:
     except Rejected as rejection:
         return Report(False, failure=str(rejection))
     except _MALFORMED as error:
-        return Report(
-            False, failure=f"the certificate is malformed ({type(error).__name__}: {str(error):.100})"
-        )
+        return Report(False, failure=f"the certificate is malformed ({type(error).__name__}: {error!s:.100})")
 
 
 def check_claim(certificate: dict[str, Any], claim: dict[str, Any]) -> Finding:

@@ -59,7 +59,7 @@ class _Builder:
             case "exponential":
                 return node("exp", self.build(step["of"]))
             case "binomial":
-                # A power series with positive coefficients, which converges since |K(s,t)|² ≤ K(s,s) K(t,t) < 1.
+                # A power series with positive coefficients, convergent as K(s,t)² ≤ K(s,s) K(t,t) < 1.
                 inner = self.build(step["of"])
                 self._require(
                     ONE - at(inner, S, S),

@@ -98,7 +98,7 @@ def branch(term: Term, region: Region) -> Term:
     """A formula without branches that equals the term, and is defined, on the whole region."""
     result = _chosen(term, region)
     if not is_regular(result, region):
-        raise Rejected(f"{str(result):.120} is not proved to be defined on {describe(region)}")
+        raise Rejected(f"{result!s:.120} is not proved to be defined on {describe(region)}")
     return result
 
 
@@ -126,16 +126,16 @@ def _chosen(term: Term, region: Region) -> Term:
         else:
             options = {term.args[2 + sign] for sign in signs(first, region)}
         if len(options) != 1:
-            raise Rejected(f"{str(term):.120} is not proved to have one branch on {describe(region)}")
+            raise Rejected(f"{term!s:.120} is not proved to have one branch on {describe(region)}")
         return _chosen(options.pop(), region)
-    arguments = [_chosen(argument, region) for argument in term.args]
+    arguments = [branch(argument, region) for argument in term.args]
     if term.op == "log" or (term.op == "pow" and arguments[1].whole is None):
         return _split_root(term.op, arguments, region)
     return rebuild(term, arguments)
 
 
 def _split_root(op: str, arguments: list[Term], region: Region) -> Term:
-    """A power or logarithm of a product of positive factors, factor by factor, so that the zero test can match them."""
+    """A power or logarithm of positive factors, taken one by one so that the zero test can match them."""
     factors = arguments[0].args if arguments[0].op == "mul" else (arguments[0],)
     powers = [x.args if x.op == "pow" and x.args[1].op == "number" else (x, ONE) for x in factors]
     if not all(is_regular(base, region) and signs(base, region) == POSITIVE for base, _ in powers):

@@ -74,7 +74,7 @@ def _require_symmetric(segments: list[Segment], grid: Grid, scope: Scope) -> Non
 def _require_analytic(
     step: dict[str, Any], held: list[Segment], given: list[Segment], grid: Grid, scope: Scope
 ) -> None:
-    """The kernel is continuous on a closed square, analytic inside it, and W holds an interval of its side."""
+    """K is continuous on a closed square and analytic inside it, and W holds an interval of its side."""
     side, formula, region = scope.interval(step["on"]), scope.formula(step["formula"], "s", "t"), scope.region
     require(
         all(contains(side, segment, region) for segment in held),

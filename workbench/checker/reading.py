@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -17,9 +18,13 @@ from workbench.checker.terms import (
     maximum,
     node,
     number,
+    require,
     symbol,
 )
 
+MAX_FORMULA_LENGTH, MAX_ROOT_DEGREE = 1_000_000, 64
+# A comment, a control character or a string could make a formula look like another when it is shown.
+_STRAY = re.compile(r"[^\w +\-*/^(),<>=&|~]|\b\d+[^\W\d]")
 _PRIMITIVE = ("exp", "log", "sin", "cos", "atan", "asin", "erf", "erfi", "sinc", "gamma")
 _DERIVED: dict[str, Callable[..., Term]] = {
     "sqrt": lambda x: x**HALF,
@@ -49,12 +54,16 @@ def read(text: Any, names: frozenset[str]) -> Term:
 
 @cached
 def _read(text: str) -> Term:
+    if len(text) > MAX_FORMULA_LENGTH:
+        raise ValueError(f"a formula is longer than the limit of {MAX_FORMULA_LENGTH:,} characters")
+    if stray := _STRAY.search(text):
+        raise ValueError(f"{stray[0]!r:.30} cannot appear in a formula")
     return _value(ast.parse(text.replace("^", "**"), mode="eval").body)
 
 
 def _value(tree: ast.expr) -> Term:
     match tree:
-        case ast.Constant(value=int() as whole):
+        case ast.Constant(value=int() as whole) if not isinstance(whole, bool):
             return number(whole)
         case ast.Name(id=name):
             return PI if name == "pi" else symbol(name)
@@ -79,6 +88,7 @@ def _value(tree: ast.expr) -> Term:
         case ast.Call(func=ast.Name(id="root"), args=arguments, keywords=[]):
             # root(k, 1, c1, ..., cn) is the k-th smallest real root of x^n + c1 x^(n-1) + ... + cn, from 0.
             index, *coefficients = (_value(argument).whole for argument in arguments)
+            require(len(coefficients) <= MAX_ROOT_DEGREE + 1, "a polynomial's degree is too high")
             if index is not None and index >= 0 and None not in coefficients and coefficients[0] == 1:
                 return node("root", value=(index, tuple(reversed(coefficients))))
         case ast.Call(func=ast.Name(id="Piecewise"), args=pieces, keywords=[]):

@@ -45,7 +45,8 @@ class Scope:
                 require(contains(finite, point(value), scope.region), f"{name} = {value} is not allowed")
                 allowed = point(value)
             scope = cls(ZERO, (*scope.region, (symbol(name), allowed)))
-        return cls(scope.formula(kernel, "s", "t"), scope.region)
+        # The values are not put in yet: that would hide 0/0, as in a/sin(a) at a = 0.
+        return cls(read(kernel, scope.names | {"s", "t"}), scope.region)
 
     @property
     def names(self) -> frozenset[str]:

@@ -1,7 +1,6 @@
 """The signs that a formula can take on a region, and whether it is defined, continuous or smooth there."""
 
 import functools
-import math
 import operator
 from typing import Any, NamedTuple
 
@@ -134,7 +133,7 @@ def _by_ends(term: Term, region: Region, effort: int) -> Signs:
 
 @cached
 def is_regular(term: Term, region: Region, *smooth_in: Term) -> bool:
-    """Whether a formula without branches is real and continuous on the region, and analytic in `smooth_in`."""
+    """Whether a formula without branches is real, continuous on the region and analytic in `smooth_in`."""
     if term.op in ("max", "switch", "undefined") or not all(
         is_regular(a, region, *smooth_in) for a in term.args
     ):
@@ -156,7 +155,7 @@ def is_regular(term: Term, region: Region, *smooth_in: Term) -> bool:
 
 
 def _by_balls(term: Term, region: Region, budget: int) -> Signs:
-    """By ball arithmetic on a box around the region, halved until each part has one and the same strict sign."""
+    """By ball arithmetic on a box around the region, halved until all parts have the same strict sign."""
     with working_precision(128 if region or budget == 1 else 8192):
         box: dict[str, flint.arb] = {}
         for variable, segment in region:
@@ -195,7 +194,7 @@ def _ball(term: Term, box: dict[str, flint.arb], known: dict[Term, flint.arb]) -
         case "add" | "mul":
             ball = functools.reduce(operator.add if term.op == "add" else operator.mul, parts)
         case "pow" if (whole := term.args[1].whole) is not None and whole > 0:
-            ball = math.prod([parts[0]] * whole)
+            ball = functools.reduce(operator.mul, [parts[0]] * whole)
         case "pow":
             ball = parts[0] ** parts[1]
         case _:

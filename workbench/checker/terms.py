@@ -7,6 +7,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
+MAX_NUMBER_BITS, MAX_EXPONENT = 200_000, 1000
 cached = functools.lru_cache(maxsize=100_000)
 _serials = itertools.count()
 _existing: "weakref.WeakValueDictionary[tuple[Any, ...], Term]" = weakref.WeakValueDictionary()
@@ -71,8 +72,12 @@ def node(op: str, *args: Term, value: Any = None) -> Term:
 
 def number(value: Any) -> Term:
     value = mpq(value)
-    require(value.numerator.bit_length() + value.denominator.bit_length() < 200_000, "a number is too large")
+    require(_bits(value) < MAX_NUMBER_BITS, "a number is too large")
     return node("number", value=value)
+
+
+def _bits(value: Any) -> int:
+    return int(value.numerator.bit_length() + value.denominator.bit_length())
 
 
 def symbol(name: str) -> Term:
@@ -90,9 +95,13 @@ def _in_order(terms: Any) -> list[Term]:
     return sorted(terms, key=lambda term: (term.op != "number", term.serial))
 
 
+def _flattened(op: str, terms: tuple[Term, ...]) -> list[Term]:
+    return [part for term in terms for part in (term.args if term.op == op else (term,))]
+
+
 def add(*terms: Term) -> Term:
     multiples: dict[Term, Any] = {}
-    for term in (part for term in terms for part in (term.args if term.op == "add" else (term,))):
+    for term in _flattened("add", terms):
         multiple, rest = split_multiple(term)
         multiples[rest] = multiples.get(rest, 0) + multiple
     parts = [mul(number(multiple), rest) for rest, multiple in multiples.items() if multiple]
@@ -111,7 +120,7 @@ def split_multiple(term: Term) -> tuple[Any, Term]:
 @cached
 def mul(*terms: Term) -> Term:
     multiple, parts = mpq(1), []
-    for term in (part for term in terms for part in (term.args if term.op == "mul" else (term,))):
+    for term in _flattened("mul", terms):
         if term.op == "number":
             multiple *= term.value
         else:
@@ -125,8 +134,9 @@ def mul(*terms: Term) -> Term:
 
 
 def power(base: Term, exponent: Term) -> Term:
-    require(exponent.op != "number" or abs(exponent.value) <= 1000, "an exponent is too large")
+    require(exponent.op != "number" or abs(exponent.value) <= MAX_EXPONENT, "an exponent is too large")
     if base.op == "number" and exponent.whole is not None and (base is not ZERO or exponent.whole > 0):
+        require(_bits(base.value) * abs(exponent.whole) < MAX_NUMBER_BITS, "a number is too large")
         return number(base.value**exponent.whole)
     return ONE if exponent is ZERO else base if exponent is ONE else node("pow", base, exponent)
 
@@ -165,8 +175,10 @@ def derivative(term: Term, variable: Term, order: int = 1) -> Term:
             return add(*slopes)
         case "mul":
             return add(*(mul(slope, *term.args[:k], *term.args[k + 1 :]) for k, slope in enumerate(slopes)))
+        case "pow" if term.args[1].op == "number":
+            return term.args[1] * x ** (term.args[1] - 1) * slopes[0]
         case "pow":
-            return term.args[1] * x ** (term.args[1] - 1) * slopes[0] + term * node("log", x) * slopes[1]
+            return term * term.args[1] * slopes[0] / x + term * node("log", x) * slopes[1]
         case "exp":
             return term * slopes[0]
         case "log":

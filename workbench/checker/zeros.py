@@ -1,7 +1,8 @@
 """The zero test: multiply a formula out, using only rules that hold wherever the formula is defined.
 
-A sum is a dictionary from monomials to rationals. A monomial is a set of (atom, rational exponent). An atom is
-a symbol, pi or a root (a Term), ("exp", monomial), ("base", sum) for inverses and radicals, or (function, sum).
+A sum is a dictionary from monomials to rationals. A monomial is a set of (atom, rational exponent). An atom
+is a symbol, pi or a root (a Term), ("exp", monomial), ("base", sum) for inverses and radicals, or
+(function, sum).
 """
 
 import functools
@@ -24,9 +25,7 @@ _I: Sum = {frozenset([(IMAGINARY, mpq(1, 2))]): mpq(1)}
 def is_zero(term: Term) -> bool:
     """True only if the formula, which has no branches, is 0 wherever it is defined."""
     total = _expand(term)
-    while inverses := [
-        (atom, e) for monomial in total for atom, e in monomial if e < 0 and _kind(atom) == "base"
-    ]:
+    while inverses := _inverses(total):
         atom, lowest = min(inverses, key=lambda pair: (-_depth(pair[0]), pair[1]))
         total = _times(total, {frozenset([(atom, mpq(math.ceil(-lowest)))]): mpq(1)})
     coefficients: dict[Monomial, Sum] = {}
@@ -34,6 +33,11 @@ def is_zero(term: Term) -> bool:
         algebraic = frozenset(factor for factor in monomial if is_algebraic(*factor))
         coefficients.setdefault(monomial - algebraic, {})[algebraic] = multiple
     return all(len(coefficient) > 1 and vanishes(coefficient) for coefficient in coefficients.values())
+
+
+def _inverses(total: Sum) -> list[tuple[Any, Any]]:
+    """The bases that divide. The zero test multiplies by them, so each must be known not to be 0."""
+    return [(atom, e) for monomial in total for atom, e in monomial if e < 0 and _kind(atom) == "base"]
 
 
 @cached
@@ -53,7 +57,7 @@ def _expand(term: Term) -> Sum:
         case "pow" if parts[1].keys() <= {_UNIT}:
             return _power(parts[0], parts[1].get(_UNIT, mpq(0)))
         case "pow":
-            return _exp(_times(parts[1], _log(parts[0]))) if parts[0] else {}
+            return _exp(_times(parts[1], _log(parts[0])), may_be_zero=True) if parts[0] else {}
         case "exp":
             return _exp(parts[0])
         case "log":
@@ -198,13 +202,15 @@ def _power(base: Sum, exponent: Any) -> Sum:
     return _times(_power({_UNIT: content}, exponent), _monomial({("base", primitive): exponent}))
 
 
-def _exp(total: Sum) -> Sum:
+def _exp(total: Sum, may_be_zero: bool = False) -> Sum:
+    """With exp(c log x) = x^c. But x^(a - 1) is defined at x = 0 if a > 1, so it must not divide by x."""
     result = {_UNIT: mpq(1)}
     for monomial, multiple in total.items():
         logs = [atom for atom, e in monomial if _kind(atom) == "log" and e == 1 and len(monomial) == 1]
-        result = _times(
-            result, _power(dict(logs[0][1]), multiple) if logs else _monomial({("exp", monomial): multiple})
-        )
+        factor = _power(dict(logs[0][1]), multiple) if logs else {}
+        if not factor or (may_be_zero and multiple < 0 and _inverses(factor)):
+            factor = _monomial({("exp", monomial): multiple})
+        result = _times(result, factor)
     return result
 
 
