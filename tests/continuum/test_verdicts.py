@@ -124,3 +124,8 @@ def test_formulas_that_disagree_at_one_point():
     spike = "Piecewise((1, Eq(s, 1/sqrt(5)) & Eq(t, 1/sqrt(5))), (0, True))"
     with pytest.raises(wb.InputError, match="disagree"):
         wb.complete(["1 + s*t", f"1 + s*t + {spike}"], TWO)
+
+
+def test_values_for_the_parameters_of_a_partial_covariance():
+    completion = wb.complete(["a*min(s,t)", "a*min(s,t)"], "0:1/2, 1/2:1", assume="a > 0")
+    assert completion.subs(a=2)(0.3, 0.9) == sympy.Rational(3, 5)

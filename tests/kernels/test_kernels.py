@@ -67,3 +67,10 @@ def test_refusals(source, cause):
 def test_undefined_parts_do_not_cancel(formula, x):
     with pytest.raises(wb.InputError, match="no finite real value"):
         wb.kernel(formula)(x, x)
+
+
+def test_undefined_gates_and_huge_values():
+    with pytest.raises(wb.InputError, match="no finite real value"):
+        wb.kernel("max(sqrt(s*t - 1), 1)")(0, 0)
+    with pytest.raises(wb.InputError, match="too large"):
+        wb.kernel("2^(s*t)")(10**6, 10**6)

@@ -12,13 +12,16 @@ import typer
 from workbench.errors import InputError
 
 
-def _drawable(path: Path | None) -> Path | None:
+def _drawable(context: typer.Context, path: Path | None) -> Path | None:
     """Refuse a picture's name before the work that it would show is done."""
     if path is not None:
         from workbench.plots.style import check_format
 
         check_format(path)
-        if not path.parent.is_dir():
+        to_be_made = context.params.get("output")
+        if not path.parent.is_dir() and not (
+            to_be_made and Path(to_be_made).resolve() == path.parent.resolve()
+        ):
             raise InputError(f"cannot write {path}: there is no folder {path.parent}")
     return path
 

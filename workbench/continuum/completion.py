@@ -7,6 +7,7 @@ from typing import Any
 
 import sympy
 
+from workbench.arguments import whole_number
 from workbench.checker import queries
 from workbench.continuum import proofs
 from workbench.continuum.budget import TIME_LIMIT, searching
@@ -43,7 +44,8 @@ class Completion(Patched):
 
     name, elsewhere_is = "K⋆", "on Ω"
 
-    def __init__(self, kernel: sympy.Expr, cover: Cover, found: Found) -> None:
+    def __init__(self, source: Kernel, cover: Cover, found: Found) -> None:
+        kernel, self._source = cover.assumptions.adopt(source.expression), source
         super().__init__(found, kernel, union(cover.intervals, cover.assumptions), cover.assumptions)
         self.cover = cover
 
@@ -54,8 +56,10 @@ class Completion(Patched):
         11/30
         """
         chosen = self._parameter_values(values)
-        kernel = Kernel(self._elsewhere, self.assumptions).subs(**values)
-        return complete(kernel, [interval.subs(chosen) for interval in self.cover.intervals])
+        intervals = [interval.subs(chosen) for interval in self.cover.intervals]
+        squares = self._source.formulas if isinstance(self._source, PartialCovariance) else [self._elsewhere]
+        kernels = [Kernel(formula, self.assumptions).subs(**values) for formula in squares]
+        return complete(kernels if len(kernels) > 1 else kernels[0], intervals, kernels[0].assumptions)
 
     def approximate(self, first: Any, second: Any, points: int = 65) -> Evidence:
         """High-precision values on four refining grids, the finest with about `points` on each overlap.
@@ -86,7 +90,10 @@ def complete(
     5857/23750
     """
     source, omega, setting = on_cover(kernel, cover, assume)
-    joins = list(range(len(omega) - 1) if order is None else order)
+    joins = [
+        whole_number(p, "an overlap in the order", 0)
+        for p in (range(len(omega) - 1) if order is None else order)
+    ]
     if sorted(joins) != list(range(len(omega) - 1)):
         raise InputError(f"the order must list each of the overlaps 0 to {len(omega) - 2} once")
     assumed = setting.admit(time_limit).assumed + (
@@ -101,7 +108,7 @@ def complete(
         if p not in filling.regions:
             filling.regions[p] = filling.uniform(p, None)
     regions = [region for p in joins for region in filling.regions[p]]
-    return Completion(setting.kernel, omega, Found(regions, filling.obstacle, filling.is_generic, assumed))
+    return Completion(source, omega, Found(regions, filling.obstacle, filling.is_generic, assumed))
 
 
 class _Filling:

@@ -120,7 +120,7 @@ class _Recogniser:
         )
 
     def _named(self, formula: sympy.Expr) -> Json | None:
-        for shape, step in shapes(formula, self.samples, self.span, self.grid.lags):
+        for shape, step in shapes(formula, self.samples, self.span, self.grid.lags, self.pieces.expression):
             seen = next((x for x in self.samples if sign_of(x(shape))), None)
             scale = None if seen is None else seen(formula / shape)
             if (
@@ -168,10 +168,11 @@ class _Recogniser:
         if not formula.is_Mul:
             return None
         joint = [x for x in formula.args if x.has(s) and x.has(t)]
-        rest = sympy.Mul(*(x for x in formula.args if x not in joint))
-        if not joint:
+        mirrored = sympy.Mul(*(x for x in formula.args if x not in joint and _at(x, t, s) in formula.args))
+        rest = sympy.Mul(*(x for x in formula.args if x not in joint and _at(x, t, s) not in formula.args))
+        parts = [part for part in (mirrored, *joint, rest) if part != 1]
+        if not joint and 1 in (mirrored, rest):
             return None
-        parts = [*joint, *([rest] if rest != 1 else [])]
         for count in range(1, min(len(parts), 3)):
             for chosen in itertools.combinations(parts, count):
                 step = self.explain(sympy.Mul(*chosen))

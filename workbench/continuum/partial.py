@@ -39,20 +39,20 @@ class PartialCovariance(Kernel):
         super().__init__(
             sympy.Piecewise(*zip(formulas, conditions, strict=True), evaluate=False), cover.assumptions
         )
-        self.cover, self.unproved, self._formulas = cover, unproved, formulas
+        self.cover, self.unproved, self.formulas = cover, unproved, formulas
 
     def __repr__(self) -> str:
-        return f"partial_covariance({[*map(readable, self._formulas)]}, {self.cover!r})"
+        return f"partial_covariance({[*map(readable, self.formulas)]}, {self.cover!r})"
 
     def __str__(self) -> str:
         return "; ".join(
-            f"{readable(f)} on {x}²" for f, x in zip(self._formulas, self.cover.intervals, strict=True)
+            f"{readable(f)} on {x}²" for f, x in zip(self.formulas, self.cover.intervals, strict=True)
         )
 
     def latex(self) -> str:
         rows = (
             f"{latex(f)} & s, t \\in {x.latex()}"
-            for f, x in zip(self._formulas, self.cover.intervals, strict=True)
+            for f, x in zip(self.formulas, self.cover.intervals, strict=True)
         )
         return "\\begin{cases}" + " \\\\ ".join(rows) + "\\end{cases}"
 

@@ -15,7 +15,7 @@ from workbench.continuum.regions import Region, as_piecewise
 from workbench.domains.covers import Span
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assumptions
-from workbench.formulas.constants import Constant, constants_in, renumbering
+from workbench.formulas.constants import Constant, constants_in, released, renumbering
 from workbench.formulas.evaluation import enclose, to_digits
 from workbench.formulas.printing import latex, prose_to_latex, readable
 from workbench.kernels.core import Kernel
@@ -48,6 +48,7 @@ class Patched(Kernel):
         self, found: Found, elsewhere: sympy.Expr, domain: tuple[Span, ...], known: Assumptions
     ) -> None:
         regions, obstacle, is_generic, self.assumed = found
+        regions = [x._replace(formula=x.formula and released(x.formula)) for x in regions]
         self.regions, self.domain, self.assumptions = tuple(regions), domain, known
         self.proviso = _GENERIC if is_generic else ""
         if not elsewhere.has(Constant) and len(self.constants) <= _MOST_DEFINITIONS_SHOWN:

@@ -10,6 +10,7 @@ import sympy
 from workbench.continuum.cells import NoClosedForm, Sample, Segment, sign_of
 from workbench.formulas.algebra import cancels, factored
 from workbench.formulas.branches import choose, has_branches
+from workbench.formulas.constants import HELD_PI
 from workbench.formulas.evaluation import enclose
 from workbench.formulas.vocabulary import BRANCHING, s, t
 
@@ -51,7 +52,7 @@ class Pieces:
             node, key = node.setdefault(key, (gate, {}))[1], self._sign(gate, values)
             return key
 
-        formula = choose(self.expression, decide)
+        formula = choose(self.expression, decide).xreplace({sympy.pi: HELD_PI})
         node[key] = formula
         return formula
 

@@ -8,6 +8,7 @@ from workbench.continuum.cells import NoClosedForm, Sample
 from workbench.continuum.separable import complex_terms, exponential_form
 from workbench.errors import InputError
 from workbench.formulas.algebra import cancels, factored, tidy
+from workbench.formulas.constants import released
 from workbench.formulas.vocabulary import check_vocabulary, s
 
 
@@ -45,7 +46,7 @@ def _by_sympy(function: sympy.Expr) -> sympy.Expr:
     for attempt in (_by_substitution, lambda f: sympy.integrate(f, s, conds="none", meijerg=False)):
         try:
             result = attempt(varying)
-            check_vocabulary(result)
+            check_vocabulary(released(result))
             if cancels(result.diff(s) - varying):
                 return constant * result
         except (InputError, NotImplementedError, sympy.PolynomialError):

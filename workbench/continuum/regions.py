@@ -15,7 +15,7 @@ from workbench.continuum.separable import gather, separate, total
 from workbench.domains.covers import Span
 from workbench.formulas.algebra import cancels, tidy
 from workbench.formulas.branches import substitute
-from workbench.formulas.constants import Constant, size, spelled_out
+from workbench.formulas.constants import HELD_PI, Constant, size, spelled_out
 from workbench.formulas.vocabulary import s, t
 
 _LONGEST_NUMBER, _LONGEST_FORMULA, _LONGEST_TO_SIMPLIFY = 24, 120, 3000
@@ -143,7 +143,11 @@ class Sweep:
     def shorten(self, number: sympy.Expr) -> sympy.Expr:
         if number not in self._shortened:
             # While there are few constants, each is defined on its own, which is easier to read.
-            result = spelled_out(number) if len(self._shortened) < _FEW_NUMBERS else number
+            result = (
+                spelled_out(number).xreplace({sympy.pi: HELD_PI})
+                if len(self._shortened) < _FEW_NUMBERS
+                else number
+            )
             if not result.has(Constant):
                 result = tidy(result)
             named = not result.free_symbols and size(result) > (

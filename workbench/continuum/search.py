@@ -20,6 +20,7 @@ from workbench.domains.covers import Span
 from workbench.formulas.algebra import tidy
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.branches import value_at
+from workbench.formulas.constants import released
 from workbench.formulas.evaluation import enclose
 from workbench.formulas.quotients import TooLarge
 from workbench.formulas.vocabulary import s, t
@@ -256,4 +257,4 @@ class Search:
 def projection(functional: Functional, probe: Probe, point: sympy.Expr) -> sympy.Expr:
     """<s,t>_W exactly, for s at the point and t at the probe's."""
     products = (weight * total(part.act(probe)) for part, weight in functional.items())
-    return tidy(sympy.Add(*products).xreplace({s: point}))
+    return released(tidy(sympy.Add(*products).xreplace({s: point})))

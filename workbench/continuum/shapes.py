@@ -14,15 +14,16 @@ _MATERN_ORDERS, _INTEGRALS = range(6), range(4)
 
 
 def shapes(
-    formula: sympy.Expr, samples: list[Sample], span: Span, lags: tuple[sympy.Expr, ...]
+    formula: sympy.Expr, samples: list[Sample], span: Span, lags: tuple[sympy.Expr, ...], whole: sympy.Expr
 ) -> Iterator[tuple[sympy.Expr, Json]]:
-    """Formulas for s ≤ t, each with the rule that builds it."""
+    """Formulas for s ≤ t, each with the rule that builds it. `whole` is the kernel as it was written."""
     for node in dict.fromkeys(sympy.preorder_traversal(formula)):
         if isinstance(node, sympy.exp | sympy.cos | sympy.sinc | sympy.Pow):
             yield from _stationary(node, node.args[0], samples, span)
         elif isinstance(node, sympy.Add) and samples[0](level := node.as_independent(s, t)[0]) > 0:
             yield from _stationary(node, node / level - 1, samples, span)
-    clocks = [x for node in formula.atoms(sympy.Min) for x in node.args if x.has(s) and not x.has(t)]
+    yield abs(s) + abs(t) + s - t, {"rule": "fractional", "power": "1", "clock": "s"}
+    clocks = [x for node in whole.atoms(sympy.Min) for x in node.args if x.has(s) and not x.has(t)]
     for clock in dict.fromkeys([s, s - span.low, *clocks]):
         for terms in ([(1, clock)], *([(1, clock), (-1, clock - lag)] for lag in lags)):
             described = [{"weight": str(weight), "clock": text(f)} for weight, f in terms]
@@ -60,8 +61,8 @@ def _stationary(
                 {"rule": "fractional", "power": text(node.exp), "clock": text(f)},
             )
     elif isinstance(node, sympy.Add):
-        yield sympy.Max(0, 1 - distance, evaluate=False), {"rule": "tent", **step}
         yield 1 - distance, {"rule": "triangle", **step}
+        yield sympy.Max(0, 1 - distance, evaluate=False), {"rule": "tent", **step}
     else:
         yield node, {"rule": "cosine" if isinstance(node, sympy.cos) else "sinc", **step}
 

@@ -85,7 +85,7 @@ class Cover:
         return f"${self.latex()}$"
 
 
-def cover(source: Any, assume: Assume | Assumptions = None) -> Cover:
+def cover(source: Any, assume: Assume = None) -> Cover:
     """A cover from text such as "0:3/5, 2/5:1" or from pairs of ends, in any order.
 
     An interval inside another is dropped. Ends may be symbols, ordered by `assume`. If nothing orders them,
@@ -113,7 +113,7 @@ def cover(source: Any, assume: Assume | Assumptions = None) -> Cover:
     return result
 
 
-def point_set(source: Any, assume: Assume | Assumptions = None) -> tuple[Span, ...]:
+def point_set(source: Any, assume: Assume = None) -> tuple[Span, ...]:
     """Points and intervals, as text ("1/5, 2/5:3/5") or a list of numbers and pairs, sorted and merged.
 
     >>> [str(span) for span in point_set("1/2:1, 0, 1/4:1/2")]

@@ -16,7 +16,7 @@ from workbench.formulas.printing import latex, readable
 from workbench.formulas.reader import Reader
 
 MAX_PARAMETERS = 40
-Assume: TypeAlias = str | sympy.Basic | Iterable[str | sympy.Basic] | None
+Assume: TypeAlias = "str | sympy.Basic | Iterable[str | sympy.Basic] | Assumptions | None"
 
 
 class Fact(NamedTuple):
@@ -60,7 +60,7 @@ class Assumptions:
     facts: tuple[Fact, ...] = ()
 
     @classmethod
-    def read(cls, assume: "Assume | Assumptions", symbols: Iterable[sympy.Symbol] = ()) -> "Assumptions":
+    def read(cls, assume: Assume, symbols: Iterable[sympy.Symbol] = ()) -> "Assumptions":
         """From inequalities and bare names, as text or SymPy, and from what `symbols` say of themselves."""
         result = cls()
         for symbol in sorted(symbols, key=str):

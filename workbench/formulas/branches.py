@@ -6,9 +6,11 @@ from typing import Any
 
 import sympy
 
+from workbench.errors import InputError
 from workbench.formulas.evaluation import as_piecewise, holds_for_sign
 from workbench.formulas.vocabulary import BRANCHING
 
+_LARGEST_EXPONENT = 10_000
 SignOf = Callable[[sympy.Expr], int | None]
 
 
@@ -86,19 +88,42 @@ def substitute(node: Any, values: Mapping[Any, Any]) -> Any:
 
 def value_at(formula: sympy.Expr, values: Mapping[Any, Any], sign_of: SignOf) -> sympy.Expr:
     """The exact value at a point. Branches are chosen first, so one that does not apply may be undefined."""
-    chosen = choose(formula, lambda gate: sign_of(substitute(gate, values)))
-    # Parts are looked at one by one, because two imaginary factors would pass for a real product.
-    if not has_branches(chosen) and any(
-        _is_unreal(part.xreplace(values)) for part in _partial_functions(chosen)
-    ):
+
+    def checked(node: sympy.Expr) -> sympy.Expr:
+        # Parts are looked at one by one, because two imaginary factors would pass for a real product.
+        for part in [] if has_branches(node) else _partial_functions(node):
+            _check_growth(part, values)
+            if _is_unreal(part.xreplace(values)):
+                raise _Undefined
+        return substitute(node, values)
+
+    try:
+        return checked(choose(formula, lambda gate: sign_of(checked(gate))))
+    except _Undefined:
         return sympy.nan
-    return substitute(chosen, values)
+
+
+class _Undefined(ArithmeticError):
+    pass
+
+
+def _check_growth(part: sympy.Expr, values: Mapping[Any, Any]) -> None:
+    if isinstance(part, sympy.gamma) or part.is_Pow:
+        exponent = part.args[-1].xreplace(values)
+        if exponent.is_Rational and abs(exponent) > _LARGEST_EXPONENT:
+            raise InputError(
+                f"an exact value with an exponent past {_LARGEST_EXPONENT:,} is too large to write down"
+            )
 
 
 @functools.lru_cache(maxsize=5000)
 def _partial_functions(formula: sympy.Basic) -> list[sympy.Expr]:
-    parts = formula.atoms(sympy.Pow, sympy.log, sympy.asin, sympy.acos, sympy.tan, sympy.gamma)
-    return [x for x in parts if x.free_symbols and not (x.is_Pow and x.exp.is_Integer and x.exp > 0)]
+    """Innermost first."""
+    kinds = (sympy.Pow, sympy.log, sympy.asin, sympy.acos, sympy.tan, sympy.gamma)
+    parts = dict.fromkeys(
+        x for x in sympy.postorder_traversal(formula) if isinstance(x, kinds) and x.free_symbols
+    )
+    return [x for x in parts if not (x.is_Pow and x.exp.is_Integer and x.exp > 0)]
 
 
 def _is_unreal(value: sympy.Expr) -> bool:

@@ -42,6 +42,28 @@ class Constant(AtomicExpr):
         return f"c_{{{self.index}}}"
 
 
+class _HeldPi(AtomicExpr):
+    """π under another name, so that SymPy does not turn cos(2π/5) into radicals that no longer cancel."""
+
+    is_number = is_positive = is_finite = is_commutative = True
+
+    def _eval_evalf(self, prec: int) -> sympy.Float:
+        return sympy.pi._eval_evalf(prec)
+
+    def _sympystr(self, printer: object) -> str:
+        return "pi"
+
+    def _latex(self, printer: object) -> str:
+        return "\\pi"
+
+
+HELD_PI = _HeldPi()
+
+
+def released(expression: sympy.Expr) -> sympy.Expr:
+    return expression.xreplace({HELD_PI: sympy.pi})
+
+
 def constants_in(*expressions: sympy.Basic) -> list[Constant]:
     """Every constant that the expressions use, directly or not, in the order of definition."""
     found: set[Constant] = set()
@@ -72,4 +94,4 @@ def spelled_out(expression: sympy.Expr) -> sympy.Expr:
         result = result.xreplace({constant: constant.definition for constant in constants})
         if size(result) > _LONGEST_SPELLED_OUT:
             return expression
-    return result
+    return released(result)

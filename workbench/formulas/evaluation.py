@@ -13,7 +13,7 @@ import sympy
 
 from workbench.arithmetic.precision import working_precision
 from workbench.errors import InputError
-from workbench.formulas.constants import Constant
+from workbench.formulas.constants import HELD_PI, Constant
 from workbench.formulas.vocabulary import SMOOTH
 
 Values = Mapping[sympy.Symbol, Any]
@@ -172,7 +172,12 @@ def _constant_ball(number: sympy.Expr, bits: int) -> Any:
     if isinstance(number, sympy.CRootOf):
         roots: Any = flint.fmpz_poly([int(c) for c in reversed(number.poly.all_coeffs())]).complex_roots()
         return sorted(root.real for root, _ in roots if root.imag.is_zero())[number.index]
-    named = {sympy.pi: flint.arb.pi(), sympy.E: flint.arb.const_e(), sympy.I: flint.acb(0, 1)}
+    named = {
+        sympy.pi: flint.arb.pi(),
+        HELD_PI: flint.arb.pi(),
+        sympy.E: flint.arb.const_e(),
+        sympy.I: flint.acb(0, 1),
+    }
     return named.get(number, flint.arb.nan())
 
 

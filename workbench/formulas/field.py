@@ -138,11 +138,14 @@ class Field:
     def formula(self, value: Quotient) -> sympy.Expr:
         """A short real formula for a quotient whose value is real."""
         value = value.cancelled()
-        value = Quotient(self._reduced(value.top), self._reduced(value.bottom))
-        if value.bottom.is_zero():
+        reduced = Quotient(self._reduced(value.top), self._reduced(value.bottom))
+        if reduced.bottom.is_zero():
             raise ZeroDivisionError
-        if value.top.is_zero():
+        if reduced.top.is_zero():
             return sympy.S.Zero
+        # Reducing by a cyclotomic polynomial of high degree can turn a few terms into hundreds.
+        if len(reduced.top) + len(reduced.bottom) <= 2 * (len(value.top) + len(value.bottom)):
+            value = reduced
         value = self._without_surds_below(value.cancelled())
         if any(base.has(sympy.I) or base == -1 for _, base in self._keys):
             return self._real_quotient(value)

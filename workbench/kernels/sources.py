@@ -22,7 +22,7 @@ from workbench.kernels.core import Kernel, function_of_time, read_formula
 _NAME_AND_ARGUMENTS = re.compile(r"\s*([A-Za-z][\w -]*?)\s*(?:\(([^()]*(?:\([^()]*\)[^()]*)*)\))?\s*")
 
 
-def kernel(source: Any, assume: Assume | Assumptions = None) -> Kernel:
+def kernel(source: Any, assume: Assume = None) -> Kernel:
     """A kernel from a formula in s and t (text or SymPy) or a catalogue name such as "tent(w=1/2)".
 
     `assume` declares the parameters of a text, as in "θ > 0, 0 < H < 1"; SymPy symbols bring their own signs.
