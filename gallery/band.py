@@ -20,7 +20,7 @@ def draw() -> Figure:
 
     figure, panels = style.panels(4, width=2.6, height=2.5)
     reach = max(abs(gap).max() for gap in gaps.values())
-    squares(panels, gaps, "$K_\\bigstar - K$", (-reach, reach))
+    squares(panels, gaps, "K⋆ − K", (-reach, reach))
     for panel, cover in zip(panels, covers, strict=False):
         style.outline(panel, GRID, omega(cover))
     for panel in panels:

@@ -33,7 +33,7 @@ def draw() -> Figure:
             )
         if not wb.is_canonical(kernel, STUDY["covers"]):
             bias = measures.loc[kernel, "bias_off"]["mean"].iloc[0]
-            panel.axhline(bias, color="black", linestyle="--", linewidth=1, label="bias of $K_\\bigstar$")
+            panel.axhline(bias, color="black", linestyle="--", linewidth=1, label="bias of K⋆")
         panel.set(title=title, xscale="log", yscale="log", xlabel="subjects")
         panel.set_ylabel("relative squared error off Ω")
         panel.grid(color="#E4E4E4")

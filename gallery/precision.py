@@ -24,7 +24,7 @@ def draw() -> Figure:
     panel.semilogy(SIZES, precise, "o-", color=style.BLUE, label=f"{DIGITS} guaranteed digits")
     panel.semilogy(SIZES, double, "s--", color=style.VERMILION, fillstyle="none", label="double precision")
     panel.set(title="exp(−(s−t)²) from the overlap [2/5, 3/5]", xlabel="grid points on [0, 1]")
-    panel.set(ylabel="$|K_\\bigstar(0,1) - K(0,1)|$ on the grid", xticks=SIZES)
+    panel.set(ylabel="|K⋆(0,1) − K(0,1)| on the grid", xticks=SIZES)
     panel.grid(color="#E4E4E4")
     panel.legend(loc="lower left")
     return figure

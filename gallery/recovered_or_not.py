@@ -19,12 +19,12 @@ def draw() -> Figure:
     truths, gaps = {}, {}
     for name, formula in KERNELS.items():
         truths[name] = wb.kernel(formula).float_matrix(GRID)
-        title = f"$K_\\bigstar = K$ is {wb.is_canonical(formula, COVER).status}"
+        title = f"K⋆ = K is {wb.is_canonical(formula, COVER).status}"
         gaps[f"{name}\n{title}"] = wb.complete(formula, COVER).float_matrix(GRID) - truths[name]
     reach = max(abs(gap).max() for gap in gaps.values())
     figure, panels = style.panels(4, 2, width=2.6, height=2.5)
-    squares(panels[:4], truths, "$K$", (0, 1))
-    squares(panels[4:], gaps, "$K_\\bigstar - K$", (-reach, reach))
+    squares(panels[:4], truths, "K", (0, 1))
+    squares(panels[4:], gaps, "K⋆ − K", (-reach, reach))
     for above, below in zip(panels[:4], panels[4:], strict=True):
         style.outline(above, GRID, omega(COVER), "white")
         style.outline(below, GRID, omega(COVER))
