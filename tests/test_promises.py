@@ -39,7 +39,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def announce(name):
     while name not in sys.modules or any(getattr(getattr(m, "__spec__", None), "_initializing", False)
                                          for m in list(sys.modules.values())):
-        time.sleep(0.05)
+        time.sleep(0.02)
     print("working", flush=True)
 threading.Thread(target=announce, args=[sys.argv.pop(1)], daemon=True).start()
 from workbench.cli.app import main

@@ -2,30 +2,28 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cache
 
 import scipy.linalg  # noqa: F401 (SciPy has a BLAS of its own, which is found only once it is loaded)
 from threadpoolctl import ThreadpoolController
 
-_LOCK = threading.Lock()
-_LIMIT = ExitStack()
+_IN_CHARGE = threading.Lock()
 _thread_pools = cache(ThreadpoolController)
-_users = 0
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """The limit is global, so the first thread to enter sets it and the last to leave lifts it."""
-    global _users
-    with _LOCK:
-        if not _users:
-            _LIMIT.enter_context(_thread_pools().limit(limits=1))
-        _users += 1
-    try:
+    """Hold the limit for the block, unless another block already does.
+
+    Only the thread that set a limit can lift it, so it is never handed on. Nor do threads wait for their turn,
+    since a user's estimator may start threads of its own inside the block.
+    """
+    if not _IN_CHARGE.acquire(blocking=False):
         yield
+        return
+    try:
+        with _thread_pools().limit(limits=1):
+            yield
     finally:
-        with _LOCK:
-            _users -= 1
-            if not _users:
-                _LIMIT.close()
+        _IN_CHARGE.release()
