@@ -64,7 +64,7 @@ def other_graphs() -> None:
     """Every other graph on up to six vertices has a partial covariance that is proved to have no
     completion."""
     for graph in graphs(chordal=False):
-        cycle = wb.domains.chordality(graph).cycle
+        cycle = wb.domains.chordality(graph).cycle or []
         require(obstruction(frustrated(graph, cycle), cycle) < 0, "there may be a completion")
 
 

@@ -1,6 +1,7 @@
 """K⋆ is a covariance and agrees with K on Ω, for every partial covariance on a serrated domain."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 import sympy
@@ -17,7 +18,8 @@ def completes(partial: np.ndarray) -> None:
     try:
         completion = wb.complete_matrix(partial)
     except wb.InputError as refusal:
-        rows, vector = refusal.witness["rows"], np.array(refusal.witness["vector"])
+        witness: Any = refusal.witness
+        rows, vector = witness["rows"], np.array(witness["vector"])
         variance = vector @ partial[np.ix_(rows, rows)] @ vector
         require(variance < 0, "the witness of a refusal is wrong")
         raise Contradicted(f"no completion exists: {vector} on rows {rows} has variance {variance}") from None

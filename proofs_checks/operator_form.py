@@ -15,10 +15,11 @@ claim = Claim("operator-form", __doc__)
 def series_is_completion(formula: str, basis: list[sympy.Expr], half: str, assume: str) -> None:
     """On [−1, 1] with the overlap [−half, half]. `basis` spans K(s, ·), so no eigenpair is left out."""
     star = wb.complete(formula, f"-1:{half}, -{half}:1", assume=assume)
-    K, (overlap,) = wb.kernel(formula, assume=star.assumptions).expression, star.cover.overlaps
+    K = wb.kernel(formula, assume=star.assumptions).expression
+    (_, high), (low, _) = star.cover.intervals
 
     def integral(function: sympy.Expr) -> sympy.Expr:
-        return sympy.integrate(sympy.expand(function, trig=True), (t, *overlap))
+        return sympy.integrate(sympy.expand(function, trig=True), (t, low, high))
 
     series = sympy.S.Zero
     for e in basis:

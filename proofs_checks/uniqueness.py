@@ -63,7 +63,7 @@ def no_such_r() -> None:
     completions."""
     cover, ends = TWO
     K = wb.kernel("1 - abs(s-t)", assume=ends)
-    a, b = wb.cover(cover, ends).overlaps[0]
+    (_, b), (a, _) = wb.cover(cover, ends).intervals
     remaining, star = wb.condition(K, "a:b"), wb.complete(K, cover)
     # Each right-hand side is plainly positive for 0 < a < b < 1.
     equal(remaining(0, 0), 2 * a * (2 - b) / (2 - b + a), "the left variance is another")
@@ -82,7 +82,7 @@ def second_completions() -> None:
         for r in found:
             equal(K.extract(cliques[r], cliques[r]).rank(), K.rank(), "I_r does not span the process")
         if not found:
-            one, other = verdict.completions
+            one, other = verdict.completions or ()
             covariance(one, agreeing_with=partial)
             covariance(other, agreeing_with=partial)
             require((one != other).any(), "the two completions are the same")
