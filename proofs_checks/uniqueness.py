@@ -82,7 +82,7 @@ def second_completions() -> None:
         for r in found:
             equal(K.extract(cliques[r], cliques[r]).rank(), K.rank(), "I_r does not span the process")
         if not found:
-            one, other = verdict.completions or ()
+            one, other = np.array(verdict.completions)
             covariance(one, agreeing_with=partial)
             covariance(other, agreeing_with=partial)
             require((one != other).any(), "the two completions are the same")
