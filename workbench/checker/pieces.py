@@ -128,6 +128,7 @@ def _chosen(term: Term, region: Region) -> Term:
         if len(options) != 1:
             raise Rejected(f"{term!s:.120} is not proved to have one branch on {describe(region)}")
         return _chosen(options.pop(), region)
+    # Each part must be defined on its own, or a factor that comes to 0 would hide a division by 0.
     arguments = [branch(argument, region) for argument in term.args]
     if term.op == "log" or (term.op == "pow" and arguments[1].whole is None):
         return _split_root(term.op, arguments, region)
