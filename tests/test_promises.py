@@ -21,14 +21,14 @@ import workbench as wb
 ROOT = Path(__file__).resolve().parent.parent
 COVER = "0:3/5,2/5:1"
 HARD_KERNEL = "+".join(f"exp(-{rate}*abs(s-t))" for rate in (1, 2, 3, 5, 7))
-# Each runs far longer than the test waits. Beside it is a module that is loaded once its work has begun.
+# Each runs far longer than the test waits. Beside it is a module that is loaded as its work begins.
 LONG_COMMANDS = {
     f"verify {HARD_KERNEL} --cover 0:1/2,1/4:3/4,2/3:1 --certificate out.json": "workbench.continuum.uniqueness",
     f"separate {HARD_KERNEL} --at 0,1 --given 1/4:1/3,1/2:2/3 --certificate out.json": "workbench.continuum.questions",
     "complete ../partial.csv --digits 5000 -o out.csv": "workbench.arithmetic.ball",
-    "estimate ../visits.csv --bootstrap 5000 -o out": "workbench.estimation.estimator",
+    "estimate ../visits.csv --bootstrap 5000 -o out": "workbench.estimation.likelihood",
     "graph --kernel gaussian --cells 100 -o out": "workbench.recovery.from_kernel",
-    "experiment ../study.toml -o out --workers 2": "workbench.experiments.running",
+    "experiment ../study.toml -o out --workers 2": "workbench.experiments.graph_trial",
     "fixtures export out": "workbench.fixtures.suite",
     "fixtures check ../cases --run 'sleep 60' --junit out.xml": "workbench.fixtures.runner",
 }
@@ -37,8 +37,7 @@ ANNOUNCER = """
 import signal, sys, threading, time
 signal.signal(signal.SIGINT, signal.default_int_handler)
 def announce(name):
-    while name not in sys.modules or any(getattr(getattr(m, "__spec__", None), "_initializing", False)
-                                         for m in list(sys.modules.values())):
+    while name not in sys.modules or sys.modules[name].__spec__._initializing:
         time.sleep(0.02)
     print("working", flush=True)
 threading.Thread(target=announce, args=[sys.argv.pop(1)], daemon=True).start()
@@ -138,3 +137,4 @@ def test_a_notebook_is_offered_typeset_results():
     assert r"\min" in wb.kernel("brownian")._repr_latex_()
     assert r"\frac{11}{15}" in wb.complete("triangle", COVER)._repr_latex_()
     assert "refuted" in wb.is_canonical("triangle", COVER)._repr_markdown_()
+    assert wb.plots.style.panels()[0]._repr_png_().startswith(b"\x89PNG")
