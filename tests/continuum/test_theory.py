@@ -161,6 +161,8 @@ def test_the_windowed_integral_is_recovered_once_its_graph_is_covered():
 def test_special_parameter_values_are_not_passed_over():
     completion = wb.complete("(s-c)*(t-c)*min(s,t)", POINT, assume="0 < c < 1")
     assert "generic" in completion.proviso and "generic" in str(completion)
+    with pytest.raises(wb.NoClosedForm, match="special parameters"):
+        wb.is_canonical(completion, POINT)
     assert completion.subs(c="1/2")("1/5", "9/10") == 0
     assert wb.is_canonical("(s-c)*(t-c)*min(s,t)", POINT, assume="0 < c < 1").status != "proved"
 

@@ -71,6 +71,10 @@ class Patched(Kernel):
     def expression(self) -> sympy.Expr:
         if not self.has_closed_form:
             raise NoClosedForm(f"no closed form was found: {self.obstacle}")
+        if self.proviso:
+            raise NoClosedForm(
+                "the formulas may fail for special parameters; give values with .subs(...) first"
+            )
         return self._expression
 
     @property

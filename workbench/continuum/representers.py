@@ -91,8 +91,10 @@ class _Candidates:
 
     def by_effort(self) -> Iterator[Sequence[Atom | Density]]:
         ends = [end for segment in self.given for end in segment[:2]]
-        yield self._atoms([*ends, *self.moving])
-        yield [*self._atoms([cell.low for cell in self.cells if cell.is_point]), *self._inner_values()]
+        cuts = [cell.low for cell in self.cells if cell.is_point]
+        # Lags multiply the cuts, so then the ends are tried alone first.
+        yield self._atoms([*ends, *self.moving] if self.moving else cuts)
+        yield [*self._atoms(cuts), *self._inner_values()]
         yield list(self._densities())
 
     def _open_cells(self) -> list[Segment]:

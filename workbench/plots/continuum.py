@@ -28,6 +28,10 @@ def plot_completion(completion: Completion, kernel: Kernel | None = None) -> Fig
     """
     grid, inside = _grid(completion)
     squares = completion.cover.intervals
+    if not completion.has_closed_form:
+        # The grid's own completion is drawn, so it must not miss a narrow overlap.
+        grid = np.union1d(grid, [float(end) for square in squares for end in square])
+        inside = _within(grid, completion.domain)
     omega = np.any([np.outer(*[_within(grid, [square])] * 2) for square in squares], axis=0)
     values, title = np.full(omega.shape, np.nan), "Canonical completion $K_\\star$"
     if completion.has_closed_form:

@@ -25,7 +25,7 @@ class _Figure(Figure):
     def _repr_png_(self) -> bytes:
         """Notebooks show a figure by themselves only once pyplot has been used."""
         picture = io.BytesIO()
-        self.savefig(picture, format="png")
+        self.savefig(picture, format="png", bbox_inches="tight")
         return picture.getvalue()
 
 
@@ -86,7 +86,7 @@ def save(figure: Figure, path: str | os.PathLike[str], dpi: int = 150) -> None:
     """Write a figure atomically, in the format that the name's ending gives."""
     check_format(path)
     with atomic_file(path) as scratch:
-        figure.savefig(scratch, dpi=dpi)
+        figure.savefig(scratch, dpi=dpi, bbox_inches="tight")
 
 
 def _cell_edges(grid: ArrayLike) -> NDArray[np.float64]:
