@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from workbench.cli.common import JsonOption, PlotOption, print_json, progress_bar, tell
-from workbench.cli.options import check_folder, listed, real
+from workbench.cli.options import folder_option, listed, real
 from workbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -34,14 +34,7 @@ def estimate(
     by: Annotated[str | None, _option("COLUMN", "Fit the groups of this column apart.")] = None,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="DIR",
-            callback=check_folder,
-            is_eager=True,
-            help="Write tables, the fit and a figure.",
-        ),
+        folder_option("Write tables, the fit and a figure."),
     ] = None,
     points: Annotated[int, typer.Option(min=2, max=MAX_POINTS, help="Times in the written tables.")] = 51,
     all_curves: Annotated[

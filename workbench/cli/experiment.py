@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from workbench.cli.common import JsonOption, PlotOption, print_json, progress_bar, tell
-from workbench.cli.options import check_folder
+from workbench.cli.options import folder_option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,14 +22,7 @@ def experiment(
     study: Annotated[Path, typer.Argument(metavar="STUDY", help="A TOML file, or an earlier study.json.")],
     output: Annotated[
         Path,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="DIR",
-            callback=check_folder,
-            is_eager=True,
-            help="The folder of results; give it again to resume.",
-        ),
+        folder_option("The folder of results; give it again to resume."),
     ],
     workers: Annotated[
         int | None, typer.Option("--workers", "-j", help="How many processes (default: one a core).")

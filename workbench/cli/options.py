@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
+
+import typer
 
 from workbench.errors import InputError
 
@@ -39,3 +41,8 @@ def check_folder(path: Path | None) -> Path | None:
         if path.suffix.lower() in _FILE_ENDINGS:
             raise InputError(f"--output would make a folder called {path}: leave out the {path.suffix}")
     return path
+
+
+def folder_option(help: str) -> Any:
+    # Eager, so that --plot can tell that its picture goes into a folder that is about to be made.
+    return typer.Option("--output", "-o", metavar="DIR", callback=check_folder, is_eager=True, help=help)

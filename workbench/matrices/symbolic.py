@@ -11,9 +11,9 @@ from sympy.core.function import AppliedUndef
 from workbench.arithmetic.elimination import Rigorous
 from workbench.arithmetic.protocol import Indices, Matrix, each
 from workbench.errors import InputError
+from workbench.formulas.decisions import is_zero, sign
 from workbench.formulas.field import Field
 from workbench.formulas.quotients import Quotient, TooLarge
-from workbench.formulas.decisions import is_zero, sign
 from workbench.matrices.radicals import coefficients_vanish, has_nested_radicals
 
 MAX_TERMS = 5_000
