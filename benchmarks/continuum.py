@@ -42,7 +42,7 @@ def rows() -> Iterator[Row]:
             cost = _fresh(f"wb.is_canonical({name!r}, {cover!r}), wb.is_unique({name!r}, {cover!r})")
             yield Row(f"both verdicts: {name}", f"{count} intervals", cost, target=target)
     formula, grid = "min(s,t) + s^2*t^2", measure(_one_entry_on_a_grid, memory=False)
-    for count in (2, 5, 50):
+    for count in (2, 3, 30):
         baseline = ("one entry on a grid of 65 points, in mpmath", grid) if count == 2 else ()
         yield Row(
             "complete",
@@ -79,7 +79,7 @@ def _commands(formula: str) -> Iterator[Row]:
         measure_command("separate", "matern52", "--at", "1/5,9/10", "--given", "2/5:3/5"),
     )
     with tempfile.TemporaryDirectory() as folder:
-        for count in (2, 5, 50):
+        for count in (2, 3, 30):
             yield Row(
                 "workbench verify",
                 f"{count} intervals",

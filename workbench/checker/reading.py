@@ -22,7 +22,8 @@ from workbench.checker.terms import (
     symbol,
 )
 
-MAX_FORMULA_LENGTH, MAX_ROOT_DEGREE = 1_000_000, 64
+MAX_FORMULA_LENGTH = 1_000_000
+MAX_ROOT_DEGREE = 64
 # A comment, a control character or a string could make a formula look like another when it is shown.
 _STRAY = re.compile(r"[^\w +\-*/^(),<>=&|~]|\b\d+[^\W\d]")
 _PRIMITIVE = ("exp", "log", "sin", "cos", "atan", "asin", "erf", "erfi", "sinc", "gamma")

@@ -7,7 +7,8 @@ from typing import Any
 
 from gmpy2 import mpq
 
-MAX_NUMBER_BITS, MAX_EXPONENT = 200_000, 1000
+MAX_NUMBER_BITS = 200_000
+MAX_EXPONENT = 1000
 cached = functools.lru_cache(maxsize=100_000)
 _serials = itertools.count()
 _existing: "weakref.WeakValueDictionary[tuple[Any, ...], Term]" = weakref.WeakValueDictionary()

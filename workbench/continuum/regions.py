@@ -64,17 +64,27 @@ class Patchwork:
     """A kernel's own formulas, except on some regions."""
 
     def __init__(self, base: Pieces, regions: Sequence[Region]) -> None:
-        self.base, self.regions = base, [region for region in regions if region.formula != base.expression]
+        self.base = base
+        self._rows: dict[Segment, list[Region]] = {}
+        for region in regions:
+            if region.formula != base.expression:
+                self._rows.setdefault(region.t, []).append(region)
 
     def formula(self, x: flint.arb, y: flint.arb) -> sympy.Expr:
         low, high = (y, x) if x > y else (x, y)
         fixed, moving = self.base.sample, Sample({**self.base.sample.values, t: high})
-        for region in self.regions:
-            if fixed.holds(region.t, high) and moving.holds(region.s, low):
-                if region.formula is None:
-                    raise NoClosedForm("it depends on a region with no closed form")
-                return mirrored(region.formula) if x > y else region.formula
+        for row in (row for segment, row in self._rows.items() if fixed.holds(segment, high)):
+            for region in row:
+                if (moving if _moves(region.s) else fixed).holds(region.s, low):
+                    if region.formula is None:
+                        raise NoClosedForm("it depends on a region with no closed form")
+                    return mirrored(region.formula) if x > y else region.formula
         return self.base.formula(x, y)
+
+
+@functools.lru_cache(maxsize=5000)
+def _moves(segment: Segment) -> bool:
+    return bool(segment.low.has(t) or segment.high.has(t))
 
 
 class Sweep:

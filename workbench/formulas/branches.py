@@ -10,7 +10,7 @@ from workbench.errors import InputError
 from workbench.formulas.evaluation import as_piecewise, holds_for_sign
 from workbench.formulas.vocabulary import BRANCHING
 
-_LARGEST_EXPONENT = 10_000
+MAX_EXACT_EXPONENT = 10_000
 SignOf = Callable[[sympy.Expr], int | None]
 
 
@@ -110,9 +110,9 @@ class _Undefined(ArithmeticError):
 def _check_growth(part: sympy.Expr, values: Mapping[Any, Any]) -> None:
     if isinstance(part, sympy.gamma) or part.is_Pow:
         exponent = part.args[-1].xreplace(values)
-        if exponent.is_Rational and abs(exponent) > _LARGEST_EXPONENT:
+        if exponent.is_Rational and abs(exponent) > MAX_EXACT_EXPONENT:
             raise InputError(
-                f"an exact value with an exponent past {_LARGEST_EXPONENT:,} is too large to write down"
+                f"an exact value with an exponent past {MAX_EXACT_EXPONENT:,} is too large to write down"
             )
 
 

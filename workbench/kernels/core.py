@@ -21,6 +21,7 @@ from workbench.formulas.printing import latex, readable
 from workbench.formulas.vocabulary import check_vocabulary, s, t
 
 MAX_DIGITS = 10_000
+_CACHED_ENTRIES = 2**16  # the temporaries of a strip this large stay in the processor's cache
 
 
 class Kernel:
@@ -75,7 +76,13 @@ class Kernel:
         [[1.0, 1.0], [1.0, 2.0]]
         """
         down = _float_points(rows)
-        return self._floats(down[:, None], (down if columns is None else _float_points(columns))[None, :])
+        across = down if columns is None else _float_points(columns)
+        if down.ndim != 1 or across.ndim != 1:
+            raise InputError("the rows and the columns must each be a list of times")
+        matrix, height = np.empty((len(down), len(across))), max(_CACHED_ENTRIES // max(len(across), 1), 1)
+        for top in range(0, len(down), height):
+            matrix[top : top + height] = self._floats(down[top : top + height, None], across[None, :])
+        return matrix
 
     def exact_matrix(self, rows: Iterable[Any], columns: Iterable[Any] | None = None) -> NDArray[np.object_]:
         """The values at all pairs, as SymPy numbers.
