@@ -3,7 +3,6 @@
 import ast
 import difflib
 import re
-import warnings
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any
@@ -66,8 +65,7 @@ class Reader:
         if stray := re.search(r"""[#'"\\;$@`{}]|__""", self.source):
             raise InputError(f"{stray[0]!r} has no meaning in a formula, which is mathematics and never code")
         try:
-            with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
-                self.tree = ast.parse(self.source, mode="eval").body
+            self.tree = ast.parse(self.source, mode="eval").body
         except (SyntaxError, ValueError) as error:
             cause = getattr(error, "msg", str(error)).split(";")[0].split(". ")[0]
             hint = "; write products with *" if re.search(r"[\d)] ?[^\W\d]|[\d)] ?\(|\w \w", typed) else ""
