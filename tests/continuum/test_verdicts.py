@@ -129,3 +129,11 @@ def test_formulas_that_disagree_at_one_point():
 def test_values_for_the_parameters_of_a_partial_covariance():
     completion = wb.complete(["a*min(s,t)", "a*min(s,t)"], "0:1/2, 1/2:1", assume="a > 0")
     assert completion.subs(a=2)(0.3, 0.9) == sympy.Rational(3, 5)
+
+
+@pytest.mark.parametrize(
+    "formula", ["1/((s^2 - 1/7)*(t^2 - 1/7))", "tan(2*s)*tan(2*t)", "1/((s - 1/7)*(t - 1/7))"]
+)
+def test_a_pole_between_grid_points_is_refused(formula):
+    with pytest.raises(wb.InputError, match="no finite real value"):
+        wb.is_unique(formula, TWO)

@@ -12,7 +12,7 @@ from workbench.arithmetic.ball import Ball
 from workbench.arithmetic.protocol import Indefinite
 from workbench.arithmetic.rational import from_flint
 from workbench.continuum.cells import Segment
-from workbench.continuum.pieces import Pieces
+from workbench.continuum.pieces import Pieces, poles
 from workbench.domains.covers import Span
 from workbench.errors import InputError
 from workbench.formulas.evaluation import enclose
@@ -31,7 +31,7 @@ class NegativeVariance(NamedTuple):
     def __str__(self) -> str:
         if len(self.points) == 1:
             return f"the variance at {self.points[0]} is {self.value}"
-        points, vector = (", ".join(map(str, x[:6])) + (", …" if len(x) > 6 else "") for x in self[:2])
+        points, vector = (", ".join(map(_brief, x[:6])) + (", …" if len(x) > 6 else "") for x in self[:2])
         return f"the combination with weights ({vector}) at the times ({points}) has variance {self.value}"
 
     def to_json(self) -> dict[str, object]:
@@ -40,6 +40,10 @@ class NegativeVariance(NamedTuple):
             "vector": [*map(readable, self.vector)],
             "value": self.value,
         }
+
+
+def _brief(number: sympy.Expr) -> str:
+    return str(number) if len(str(number)) < 20 else f"{number.evalf(8)}…"
 
 
 def negative_variance(kernel: Kernel, pieces: Pieces, spans: tuple[Span, ...]) -> NegativeVariance | None:
@@ -89,7 +93,7 @@ def _point_sets(kernel: Kernel, pieces: Pieces, spans: tuple[Span, ...]) -> Iter
     yield from (spread(steps) for steps in (1, 2, 4))
     cuts = [
         x
-        for x in pieces.cuts
+        for x in (*poles(pieces.expression), *pieces.cuts)
         if any(pieces.sample.holds(Segment.closed(span), pieces.sample(x)) for span in spans)
     ]
     yield list(dict.fromkeys([*cuts[:20], *spread(max(20 // len(spans), 1))]))

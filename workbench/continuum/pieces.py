@@ -116,6 +116,17 @@ def breaks(expression: sympy.Expr) -> tuple[list[sympy.Expr], list[sympy.Expr]]:
     return cuts, lags
 
 
+def poles(expression: sympy.Expr) -> list[sympy.Expr]:
+    """Times at which a denominator vanishes on the diagonal."""
+    below = [x.base for x in expression.atoms(sympy.Pow) if x.exp.is_negative]
+    below += [sympy.cos(x.args[0]) for x in expression.atoms(sympy.tan)]
+    diagonals = (
+        form.xreplace({t: s}) for x in sorted(below, key=sympy.default_sort_key) for form in _forms(x)
+    )
+    factors = (x.base if x.is_Pow else x for form in diagonals for x in sympy.Mul.make_args(form))
+    return [root for factor in dict.fromkeys(factors) if factor.has(s) for root in _roots(factor, s)]
+
+
 def _gates(expression: sympy.Expr) -> set[sympy.Expr]:
     gates = {relation.lhs - relation.rhs for relation in expression.atoms(sympy.core.relational.Relational)}
     for node in expression.atoms(*BRANCHING):
@@ -156,7 +167,7 @@ def _is_linear(form: sympy.Expr) -> bool:
 def _roots(factor: sympy.Expr, time: sympy.Symbol) -> list[sympy.Expr]:
     if _is_linear(factor):
         return [sympy.expand(-factor.xreplace({time: 0}) / factor.diff(time))]
-    if factor.is_positive or not factor.is_Add:
+    if factor.is_positive or not (factor.is_Add or isinstance(factor, sympy.sin | sympy.cos)):
         return []
     try:
         return [
