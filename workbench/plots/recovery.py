@@ -9,7 +9,6 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from workbench.errors import InputError
 from workbench.plots.style import BLUE, SEQUENTIAL, VERMILION, heatmap, panels
 from workbench.recovery.result import RecoveredGraph
 
@@ -52,22 +51,6 @@ def plot_graph(found: RecoveredGraph | Sequence[RecoveredGraph]) -> Figure:
             panel.set_axis_off()
     if path:
         figure.suptitle("The precision norms depend on the ridge: see the last row")
-    return figure
-
-
-def plot_ridge_path(found: RecoveredGraph) -> Figure:
-    """The precision norms at each ridge of `found.ridge_path`.
-
-    >>> import workbench as wb
-    >>> found = wb.recover_graph(covariance=np.ones((4, 4)), cells=2, ridge=0.1)
-    >>> plot_ridge_path(found).axes[0].get_title()
-    'Precision norms, ridge 0.01'
-    """
-    if not found.ridge_path:
-        raise InputError("this graph does not depend on the ridge, so it has no ridge path")
-    figure, axes = panels(len(found.ridge_path))
-    for panel, (ridge, norms) in zip(axes, found.ridge_path.items(), strict=True):
-        draw_norms(panel, found.boundaries, norms, ridge)
     return figure
 
 
