@@ -17,7 +17,6 @@ from workbench.continuum.functionals import Functional, Probe
 from workbench.continuum.partial import PartialCovariance, on_cover
 from workbench.continuum.patched import Found, Patched
 from workbench.continuum.primitives import is_exponential
-from workbench.continuum.questions import overlap
 from workbench.continuum.regions import Patchwork, Region, Sweep, as_piecewise
 from workbench.continuum.search import Predictor, Search, Spans, search_for
 from workbench.continuum.separable import separate
@@ -141,7 +140,7 @@ class _Filling:
 
     def _beyond_overlap(self, p: int) -> tuple[list[Segment], list[Segment]]:
         left, right = ([*map(Segment.closed, self._spans(self._block(q, self.regions)))] for q in (p, p + 1))
-        for shared in overlap(self.cover, p):
+        for shared in self.cover.shared(p):
             left[-1:] = [Segment(left[-1].low, shared.low, True, False)] * (left[-1].low != shared.low)
             right[:1] = [Segment(shared.high, right[0].high, False, True)] * (right[0].high != shared.high)
         return left, right
@@ -158,7 +157,7 @@ class _Filling:
         left, right, given = (
             self._block(p, self.regions),
             self._block(p + 1, self.regions),
-            overlap(self.cover, p),
+            self.cover.shared(p),
         )
         if self.is_whole and self._unchanged >= {*left[:-1], *right[:-1]}:
             with contextlib.suppress(NoClosedForm):
@@ -173,7 +172,7 @@ class _Filling:
         self.obstacle = self.obstacle or self.sweep.obstacle
 
     def _by_prediction(self, p: int, left: range, right: range) -> list[Region]:
-        base, given = self.setting.search, overlap(self.cover, p)
+        base, given = self.setting.search, self.cover.shared(p)
         if any(region.formula is None for region in self._regions_of(right)):
             raise NoClosedForm("it depends on a region with no closed form")
         search = search_for(

@@ -137,7 +137,7 @@ def _regions(search: Search, given: Spans, domain: Spans) -> Found:
         own = search.pieces.formula(probe.sample(s), probe.sample(t))
         return sweep.applied({part: -weight for part, weight in functional.items()}, probe, own)
 
-    is_generic = False
+    earlier, is_generic = search.sample.without(domain, given), False
     for predictor in search.predictors(domain, given):
         found: Functional | NoClosedForm
         try:
@@ -145,7 +145,6 @@ def _regions(search: Search, given: Spans, domain: Spans) -> Found:
             is_generic |= generic
         except NoClosedForm as obstacle:
             found = obstacle
-        earlier = search.sample.without(domain, given)
         regions += sweep.regions(
             search.pieces, grid, predictor.target, earlier, functools.partial(remaining, found)
         )

@@ -11,6 +11,7 @@ import sympy
 from workbench.arithmetic.ball import Ball, to_mpmath
 from workbench.arithmetic.precision import working_precision
 from workbench.arithmetic.rational import from_flint
+from workbench.continuum.sentences import listed
 from workbench.domains.covers import Cover, Span
 from workbench.formulas.decisions import sign
 from workbench.kernels.core import Kernel
@@ -56,7 +57,7 @@ def conditional_evidence(
             kernel, x, _predicted(kernel, {y: 1}, given, points)
         )
 
-    return _refined(f"Cov(X({x}), X({y}) | X on {', '.join(map(str, given)) or 'nothing'})", value, sizes)
+    return _refined(f"Cov(X({x}), X({y}) | X on {listed(given)})", value, sizes)
 
 
 def completion_evidence(
@@ -72,8 +73,7 @@ def completion_evidence(
                 beyond = {
                     z: combination.pop(z) for z in list(combination) if sign(z - cover.intervals[p].high) == 1
                 }
-                overlap = [span for span in cover.overlaps[p : p + 1] if span is not None]
-                for z, weight in _predicted(kernel, beyond, overlap, points).items():
+                for z, weight in _predicted(kernel, beyond, cover.shared(p), points).items():
                     combination[z] = combination.get(z, 0) + weight
         return _covariance(kernel, x, combination)
 

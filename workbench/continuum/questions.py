@@ -20,10 +20,6 @@ from workbench.kernels.core import Kernel
 from workbench.kernels.sources import kernel as read_kernel
 
 
-def overlap(cover: Cover, p: int) -> Spans:
-    return tuple(span for span in cover.overlaps[p : p + 1] if span is not None)
-
-
 def is_canonical(kernel: Any, cover: Any, assume: Assume = None, time_limit: float = TIME_LIMIT) -> Verdict:
     """Whether a kernel is the canonical completion of its own restriction to the squares of a cover.
 
@@ -43,7 +39,7 @@ def is_canonical(kernel: Any, cover: Any, assume: Assume = None, time_limit: flo
         (
             omega.intervals[p + 1 : p + 2],
             union(omega.intervals[: p + 1], omega.assumptions),
-            overlap(omega, p),
+            omega.shared(p),
         )
         for p in range(len(omega) - 1)
     ]

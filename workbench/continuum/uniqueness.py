@@ -9,7 +9,6 @@ from workbench.continuum.budget import TIME_LIMIT
 from workbench.continuum.cells import NoClosedForm
 from workbench.continuum.claims import Question, witness_of, witness_proof
 from workbench.continuum.partial import PartialCovariance, on_cover
-from workbench.continuum.questions import overlap
 from workbench.continuum.search import Difference
 from workbench.continuum.sentences import listed, number, say
 from workbench.continuum.setting import Setting
@@ -35,7 +34,7 @@ def is_unique(
         {"cover": proofs.intervals(omega.intervals)},
     )
     question.taken_on_trust = source.unproved if isinstance(source, PartialCovariance) else ()
-    question.open_equation = (omega.intervals[1:2], None, overlap(omega, 0)) if len(omega) > 1 else None
+    question.open_equation = (omega.intervals[1:2], None, omega.shared(0)) if len(omega) > 1 else None
     return question.decide(lambda: _unique(question, omega))
 
 
@@ -44,8 +43,8 @@ def _unique(question: Question, omega: Cover) -> Verdict:
 
     def determined(p: int, side: int) -> proofs.Json:
         outer = omega.intervals[p + side : p + side + 1]
-        question.open_equation = outer, None, overlap(omega, p)
-        return question.setting.search.separation(outer, outer, overlap(omega, p))
+        question.open_equation = outer, None, omega.shared(p)
+        return question.setting.search.separation(outer, outer, omega.shared(p))
 
     # The first interval that could determine the process: all later ones add nothing to their overlaps.
     rightwards: list[proofs.Json] = []
@@ -69,7 +68,7 @@ def _two_free_ends(question: Question, omega: Cover, instance: Setting, r: int) 
         for p in order:
             outer, given = (
                 instance.spans(omega.intervals[p + side : p + side + 1]),
-                instance.spans(overlap(omega, p)),
+                instance.spans(omega.shared(p)),
             )
             for difference in itertools.islice(instance.search.differences(outer, None, given), 1):
                 return p, difference
@@ -78,8 +77,8 @@ def _two_free_ends(question: Question, omega: Cover, instance: Setting, r: int) 
     p, left = remaining(range(r), 0)
     q, right = remaining(range(r - 1, p - 1, -1), 1)
     witnesses = (
-        witness_of(left, instance, overlap(omega, p)),
-        witness_of(right, instance, overlap(omega, q)),
+        witness_of(left, instance, omega.shared(p)),
+        witness_of(right, instance, omega.shared(q)),
     )
     said = [
         say("$X({})$ has variance ${}$ given $X$ on {}", w.s, number(w.value - w.projection), listed(w.given))

@@ -62,6 +62,15 @@ class Cover:
             None if compare(b.low, a.high, self.assumptions) > 0 else Span(b.low, a.high) for a, b in pairs
         )
 
+    def shared(self, p: int) -> tuple[Span, ...]:
+        """The overlap after the interval numbered p, as a set of times: empty at a gap.
+
+        >>> cover("0:1, 1:2, 3:4").shared(1)
+        ()
+        """
+        overlap = self.overlaps[p]
+        return () if overlap is None else (overlap,)
+
     @property
     def hull(self) -> Span:
         return Span(self.intervals[0].low, self.intervals[-1].high)

@@ -11,6 +11,7 @@ import mpmath
 import numpy as np
 import sympy
 
+from workbench.arithmetic.ball import to_mpmath
 from workbench.arithmetic.precision import working_precision
 from workbench.errors import InputError
 from workbench.formulas.constants import HELD_PI, Constant
@@ -206,6 +207,6 @@ def to_digits(number: sympy.Expr, digits: int) -> mpmath.mpf:
             return mpmath.mpf(0)
         if ball.is_finite() and ball.rel_accuracy_bits() >= wanted:
             with working_precision(wanted):
-                return mpmath.mpf(tuple(map(int, ball.mid().man_exp())))
+                return to_mpmath(ball)
         bits *= 2
     raise InputError(f"{number!s:.60} is undefined, or too close to zero to give {digits} certain digits")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from workbench.continuum import Completion, Conditioned
 from workbench.continuum.patched import Patched
+from workbench.continuum.sentences import listed
 from workbench.domains.covers import Span
 from workbench.errors import InputError
 from workbench.kernels.core import Kernel
@@ -80,7 +81,7 @@ def plot_conditioned(conditioned: Conditioned) -> Figure:
     values = np.full((len(grid), len(grid)), np.nan)
     values[np.ix_(inside, inside)] = conditioned.float_matrix(grid[inside])
     figure, (axes,) = style.panels(width=5.2, height=4.2)
-    title = f"Covariance given {', '.join(map(str, conditioned.given)) or 'nothing'}"
+    title = f"Covariance given {listed(conditioned.given)}"
     style.heatmap(axes, grid, values, title=title, label="conditional covariance", signed=True)
     for low, high in conditioned.given:
         for band in (axes.axvspan, axes.axhspan):
