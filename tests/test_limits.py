@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGE = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+PAGES = [ROOT / "docs" / "limits.md", *sorted((ROOT / "docs" / "limits").glob("*.md"))]
+PAGE = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 CLAIM = re.compile(r"(\d[\d,e]*) <!-- (.*?) -->")
 STATED = {name: number for number, names in CLAIM.findall(PAGE) for name in names.split()}
 # These steer a method, and refuse nothing.

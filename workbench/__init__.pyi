@@ -22,10 +22,13 @@ from .continuum import is_unique as is_unique
 from .continuum import partial_covariance as partial_covariance
 from .domains.covers import cover as cover
 from .errors import InputError as InputError
+from .estimation import Fit as Fit
 from .estimation import estimate as estimate
+from .kernels import Kernel as Kernel
 from .kernels import finite_rank as finite_rank
 from .kernels import kernel as kernel
 from .matrices import complete_matrix as complete_matrix
 from .matrices import entry_range as entry_range
 from .recovery import recover_graph as recover_graph
 from .study_folder import run_experiment as run_experiment
+from .verdict import Verdict as Verdict

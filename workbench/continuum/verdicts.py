@@ -6,6 +6,7 @@ from typing import Any, Literal
 import mpmath
 import sympy
 
+from workbench import verdict
 from workbench.continuum.evidence import Evidence
 from workbench.continuum.sentences import as_latex, say
 from workbench.domains.covers import Span
@@ -47,7 +48,7 @@ class Witness:
 
 
 @dataclass(frozen=True, repr=False)
-class Verdict:
+class Verdict(verdict.Verdict):
     """The `status` of a `claim`, with the `reason` for it and the `assumptions` it rests on.
 
     Proved: `certificate`. Refuted: `witness`, and a `refutation`, which is a certificate of the opposite claim.
