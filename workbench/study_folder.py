@@ -2,10 +2,10 @@
 
 import json
 import os
+from pathlib import Path
 from typing import Any
 
 from workbench import files
-from workbench.atomic import atomic_folder
 from workbench.experiments import StudyResult, run_study
 from workbench.experiments.reading import StudySource
 
@@ -23,16 +23,19 @@ def run_experiment(study: StudySource, output: str | os.PathLike[str], **options
     """
     result = run_study(study, output, **options)
     timings = result.table[[*result.factors, "replicate"]].assign(seconds=result.seconds)
-    with atomic_folder(output) as folder:
+    with files.results_folder(output) as folder:
         files.write_table(folder / "results.csv", result.table)
         files.write_table(folder / "summary.csv", result.summary)
         files.write_table(folder / "rates.csv", result.rates)
         files.write_table(folder / "timings.csv", timings)
         (folder / "study.json").write_text(json.dumps(result.manifest, indent=2) + "\n", encoding="utf-8")
+        _draw(result, folder)
+    return result
 
+
+def _draw(result: StudyResult, folder: Path) -> None:
     from workbench.plots import experiments, style
 
-    style.save(experiments.plot_study(result), os.path.join(output, "summary.png"))
+    style.save(experiments.plot_study(result), folder / "summary.png")
     if "bias_off" in result.measures:
-        style.save(experiments.plot_error_split(result), os.path.join(output, "split.png"))
-    return result
+        style.save(experiments.plot_error_split(result), folder / "split.png")

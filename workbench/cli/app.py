@@ -12,6 +12,7 @@ from workbench.cli.complete import complete
 from workbench.cli.estimate import estimate
 from workbench.cli.experiment import experiment
 from workbench.cli.graph import graph
+from workbench.cli.guard import guarded
 from workbench.cli.kernels import kernels
 from workbench.cli.recheck import recheck
 from workbench.cli.separate import separate
@@ -28,6 +29,9 @@ for _command in (verify, separate):
 for _other in (recheck, kernels, complete, estimate, graph, experiment):
     app.command()(_other)
 app.add_typer(fixtures.app, name="fixtures")
+for _registered in (*app.registered_commands, *fixtures.app.registered_commands):
+    assert _registered.callback is not None
+    _registered.callback = guarded(_registered.callback)
 
 
 def _print_version(asked: bool) -> None:
@@ -48,10 +52,19 @@ def _workbench(
 
 
 def main() -> None:
+    """Run the command line. A refusal is one line on standard error, and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    usual_digits = sys.get_int_max_str_digits()
+    sys.set_int_max_str_digits(0)  # An exact result may be longer than the 4,300 digits that Python prints.
     try:
-        app(prog_name="workbench")
+        # On Windows, Click would take the formula s*t for a pattern of file names.
+        app(prog_name="workbench", windows_expand_args=False)
     except (InputError, OSError) as error:
         tell(f"error: {error}")
         sys.exit(2)
+    except MemoryError:
+        tell("error: out of memory; try a smaller problem, or a machine with more")
+        sys.exit(2)
+    finally:
+        sys.set_int_max_str_digits(usual_digits)

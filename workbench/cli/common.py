@@ -27,6 +27,12 @@ def _drawable(context: typer.Context, path: Path | None) -> Path | None:
 
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+SheetOption = Annotated[
+    str | None,
+    typer.Option(
+        "--sheet", metavar="NAME", help="Which sheet of a workbook: its name, or its number from 1."
+    ),
+]
 PlotOption = Annotated[
     Path | None,
     typer.Option("--plot", metavar="FILE", callback=_drawable, help="Draw the result (.png, .pdf or .svg)."),

@@ -3,6 +3,7 @@ from .long import LongTable as LongTable
 from .long import read_long as read_long
 from .matrix import MatrixFile as MatrixFile
 from .matrix import read_matrix as read_matrix
+from .results import results_folder as results_folder
 from .wide import WideTable as WideTable
 from .wide import read_wide as read_wide
 from .writing import matrix_text as matrix_text

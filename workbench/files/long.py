@@ -32,7 +32,9 @@ class LongTable:
     notes: tuple[str, ...]
 
 
-def read_long(path: FilePath, *, id: str, time: str, value: str, by: str | None = None) -> LongTable:
+def read_long(
+    path: FilePath, *, id: str, time: str, value: str, by: str | None = None, sheet: str | int | None = None
+) -> LongTable:
     """Read the named columns of a table: `id` and `by` as text, `time` and `value` as numbers.
 
     >>> file = getfixture("tmp_path") / "bone.csv"
@@ -44,11 +46,11 @@ def read_long(path: FilePath, *, id: str, time: str, value: str, by: str | None 
     5    007  12.2    NaN
     """
     wanted = [id, time, value] + ([] if by is None else [by])
-    with reading(path) as file:
+    with reading(path, sheet) as file:
         if file.suffix.lower() == ".npy":
             raise InputError("a .npy array has no column names; read it as a wide table, one row a subject")
-        sheet = read_sheet(file)
-        headings, body = columns.split_header(sheet.below_titles(_header_row(sheet, wanted)))
+        table = read_sheet(file, sheet)
+        headings, body = columns.split_header(table.below_titles(_header_row(table, wanted)))
         found = [columns.find_column(headings, name) for name in wanted]
         if len(set(found[:3])) < 3 or set(found[3:]) & set(found[1:3]):
             raise InputError(f"the columns {listed(wanted)} must be different ones")
@@ -57,7 +59,7 @@ def read_long(path: FilePath, *, id: str, time: str, value: str, by: str | None 
         if by is not None and by != id:
             content[by] = _categories(body, found[3], columns.group_names)
         return LongTable(
-            pd.DataFrame(content, index=pd.Index(body.rows, name="row")), origin, tuple(sheet.notes)
+            pd.DataFrame(content, index=pd.Index(body.rows, name="row")), origin, tuple(table.notes)
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.files.layout import Layout, find_layout
-from workbench.files.numerals import looks_numeric, read_floats, read_fractions
+from workbench.files.numerals import looks_numeric, printed_decimals, read_floats, read_fractions
 from workbench.files.sheet import FilePath, Sheet, folded, quoted, reading
 from workbench.files.sources import read_array, read_sheet
 
@@ -29,6 +29,7 @@ class MatrixFile:
     column_labels: tuple[str, ...] | None = None
     corner: str = ""
     notes: tuple[str, ...] = ()
+    decimals: int | None = None
 
     @property
     def labels(self) -> tuple[str, ...] | None:
@@ -38,7 +39,9 @@ class MatrixFile:
         return self.column_labels
 
 
-def read_matrix(path: FilePath, exact: bool = False, labels: bool | None = None) -> MatrixFile:
+def read_matrix(
+    path: FilePath, exact: bool = False, labels: bool | None = None, *, sheet: str | int | None = None
+) -> MatrixFile:
     """Read a square matrix: floats with NaN for unknown or, if `exact`, Fractions with None.
 
     One triangle stays one triangle. `labels` says whether there are any, where the file leaves doubt.
@@ -48,17 +51,17 @@ def read_matrix(path: FilePath, exact: bool = False, labels: bool | None = None)
     >>> read_matrix(file, exact=True).values[1:].tolist()
     [[Fraction(4, 5), Fraction(1, 1), None], [None, Fraction(1, 10), Fraction(1, 1)]]
     """
-    with reading(path) as file:
+    with reading(path, sheet) as file:
         if file.suffix.lower() == ".npy":
             return MatrixFile(_from_array(read_array(file), exact))
-        layout = find_layout(read_sheet(file), labels)
+        layout = find_layout(read_sheet(file, sheet), labels)
         layout = _columns_in_row_order(replace(layout, body=_diagonal_in_place(layout)))
         body = layout.body.headed(layout.column_labels) if layout.column_labels else layout.body
         values = read_fractions(body) if exact else read_floats(body)
         rows, columns = (
             tuple(names) if names else None for names in (layout.row_labels, layout.column_labels)
         )
-        return MatrixFile(values, rows, columns, layout.corner, tuple(body.notes))
+        return MatrixFile(values, rows, columns, layout.corner, tuple(body.notes), printed_decimals(body))
 
 
 def _from_array(array: np.ndarray, exact: bool) -> np.ndarray:

@@ -93,6 +93,15 @@ def read_fractions(sheet: Sheet) -> np.ndarray:
     return values.reshape(sheet.cells.shape)
 
 
+def printed_decimals(sheet: Sheet) -> int | None:
+    """The most decimal places that any cell shows; None if there are fractions, exponents or over 15."""
+    _, texts, _ = _filled_cells(sheet)
+    joined = "\0".join(texts)
+    if re.search(r"\.\d{16}|\d ?/|\d[eE]", joined):
+        return None
+    return next(count for count in range(16) if not re.search(rf"\.\d{{{count + 1}}}", joined))
+
+
 def _filled_cells(sheet: Sheet) -> tuple[np.ndarray, list[str], str]:
     """The positions of the cells that hold anything, their texts with decimal points, and all joined."""
     texts, positions = sheet.cells.ravel().tolist(), np.arange(sheet.cells.size)

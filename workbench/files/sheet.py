@@ -16,6 +16,7 @@ MAX_CELLS = 110_000_000
 MAX_ROWS = 20_000_000
 MAX_TITLE_ROWS = 100
 
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm")
 FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 FilePath = str | os.PathLike[str]
@@ -90,12 +91,14 @@ def check_byte_count(count: int) -> None:
 
 
 @contextmanager
-def reading(path: FilePath) -> Iterator[Path]:
+def reading(path: FilePath, sheet: str | int | None = None) -> Iterator[Path]:
     """Yield the path of an existing file, and put its name before any refusal."""
     file = Path(path)
     try:
         if file.exists() and not (file.is_file() or file.is_fifo()):
             raise InputError("it is a folder, not a file" if file.is_dir() else "it is not a regular file")
+        if sheet is not None and file.suffix.lower() not in WORKBOOK_ENDINGS:
+            raise InputError("only an .xlsx workbook has sheets; leave out --sheet")
         check_byte_count(file.stat().st_size)
         yield file
     except OSError as error:

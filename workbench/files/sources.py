@@ -38,14 +38,14 @@ _RULE = re.compile(r":?[-–—=_]*:?")
 _CODE_FENCE = re.compile(r"^```.*", re.MULTILINE)
 
 
-def read_sheet(file: Path) -> Sheet:
+def read_sheet(file: Path, sheet: str | int | None = None) -> Sheet:
     suffix = file.suffix.lower()
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{suffix} files are not read; save the table as .csv or .xlsx")
     if suffix in (".xlsx", ".xlsm"):
         from workbench.files.workbooks import read_workbook
 
-        return _without_remarks(read_workbook(file))
+        return _without_remarks(read_workbook(file, sheet))
     try:
         text = file.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:

@@ -50,7 +50,12 @@ class WideTable:
 
 
 def read_wide(
-    path: FilePath, *, id: str | None = None, by: str | None = None, header: bool | None = None
+    path: FilePath,
+    *,
+    id: str | None = None,
+    by: str | None = None,
+    header: bool | None = None,
+    sheet: str | int | None = None,
 ) -> WideTable:
     """Read curves, one a row. `id` and `by` name text columns; `header` says whether the first row is one.
 
@@ -60,16 +65,16 @@ def read_wide(
     >>> table.times.tolist(), table.values.tolist()
     ([0.0, 0.5, 2.0], [[1.5, nan, 3.0], [4.0, 1.0, 2.25]])
     """
-    with reading(path) as file:
+    with reading(path, sheet) as file:
         is_array = file.suffix.lower() == ".npy"
         if (is_array or header is False) and (name := id or by):
             raise InputError(f"without a header there is no column {quoted(name)}")
         if is_array:
             array = read_array(file).astype(float, copy=False)
             return _in_time_order(WideTable(array[1:], array[0])) if header else WideTable(array)
-        sheet = read_sheet(file)
-        sheet = sheet.below_titles(_title_rows(sheet, header))
-        return _without_header(sheet) if header is False else _with_header(sheet, id, by, sure=bool(header))
+        table = read_sheet(file, sheet)
+        table = table.below_titles(_title_rows(table, header))
+        return _without_header(table) if header is False else _with_header(table, id, by, sure=bool(header))
 
 
 def _title_rows(sheet: Sheet, header: bool | None) -> int:

@@ -17,7 +17,7 @@ from workbench.files.sheet import Sheet, check_byte_count, check_cell_count, che
 _UNCOMPUTED = "\x1f"
 
 
-def read_workbook(file: Path) -> Sheet:
+def read_workbook(file: Path, wanted: str | int | None) -> Sheet:
     try:
         with zipfile.ZipFile(file) as archive:
             check_byte_count(sum(member.file_size for member in archive.infolist()))
@@ -30,8 +30,18 @@ def read_workbook(file: Path) -> Sheet:
     except Exception as error:  # openpyxl has no error class of its own for a damaged workbook.
         raise InputError(f"it is not a readable .xlsx workbook ({error})") from error
     names = [name for name in pages if any(map(looks_numeric, pages[name][0]))] or list(pages)[:1]
+    if wanted is not None:
+        names = [name for name in pages if name == str(wanted)] or [
+            name
+            for number, name in enumerate(pages, 1)
+            if str(wanted).casefold() in (name.casefold(), str(number))
+        ]
+        if not names:
+            raise InputError(f"there is no sheet {quoted(str(wanted))}; the sheets are {listed(list(pages))}")
     if len(names) != 1:
-        raise InputError(f"{len(names)} visible sheets hold numbers ({listed(names)}); save one by itself")
+        raise InputError(
+            f"{len(names)} visible sheets hold numbers ({listed(names)}); choose one with --sheet"
+        )
     cells, lengths = pages[names[0]]
     for position in formulas[names[0]]:
         if cells[position] is _UNCOMPUTED:
