@@ -120,5 +120,5 @@ def test_the_checker_loads_neither_sympy_nor_the_search():
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert "workbench.checker.zeros" in loaded
+    assert "workbench.checker.algebra.zeros" in loaded
     assert not {"sympy", "workbench.continuum", "workbench.formulas"} & set(loaded)

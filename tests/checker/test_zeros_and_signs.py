@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.checker.written import term
-from workbench.checker.pieces import S, T, branch
-from workbench.checker.signs import Segment, is_regular, signs
-from workbench.checker.terms import Rejected, derivative
-from workbench.checker.zeros import is_zero
+from workbench.checker.algebra.pieces import S, T, branch
+from workbench.checker.algebra.signs import Segment, is_regular, signs
+from workbench.checker.algebra.terms import Rejected, derivative
+from workbench.checker.algebra.zeros import is_zero
 
 _FUNCTIONS = ["exp", "log", "sin", "cos", "atan", "asin", "erf", "sinc", "sqrt", "sinh", "tanh", "asinh"]
 _NAMES = {name: getattr(mpmath, name) for name in [*_FUNCTIONS, "pi", "mpf", "sign"]}

@@ -1,7 +1,7 @@
 """Certificates written by hand, with no help from the search."""
 
+from workbench.checker.algebra.reading import read
 from workbench.checker.certificates import FORMAT, VERSION
-from workbench.checker.reading import read
 
 
 def term(text):

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from workbench.checker.algebra.pieces import contains
+from workbench.checker.algebra.scope import Scope
+from workbench.checker.algebra.signs import Segment
+from workbench.checker.algebra.terms import Rejected, require
 from workbench.checker.claims import Serrated, dependent
-from workbench.checker.constructions import require_covariance
-from workbench.checker.pieces import contains
-from workbench.checker.predictions import require_separated
-from workbench.checker.scope import Scope
-from workbench.checker.signs import Segment
-from workbench.checker.terms import Rejected, require
+from workbench.checker.rules.covariance.constructions import require_covariance
+from workbench.checker.rules.prediction import require_separated
 from workbench.deadline import within
 from workbench.errors import InputError
 

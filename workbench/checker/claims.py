@@ -3,11 +3,11 @@
 import itertools
 from typing import Any
 
-from workbench.checker.pieces import S, T, branch, compare, contains
-from workbench.checker.predictions import conditional_covariance, require_separated
-from workbench.checker.scope import Scope, whole
-from workbench.checker.signs import POSITIVE, Segment, point, signs
-from workbench.checker.terms import Term, add, require, substitute
+from workbench.checker.algebra.pieces import S, T, branch, compare, contains
+from workbench.checker.algebra.scope import Scope, whole
+from workbench.checker.algebra.signs import POSITIVE, Segment, point, signs
+from workbench.checker.algebra.terms import Term, add, require, substitute
+from workbench.checker.rules.prediction import conditional_covariance, require_separated
 
 SEPARATION = (
     "the separation theorem: K is its own canonical completion exactly if it separates across each overlap"

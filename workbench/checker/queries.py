@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from typing import Any
 
-from workbench.checker.constructions import require_covariance
-from workbench.checker.pieces import S, T, at, pairs, require_equal
-from workbench.checker.predictions import conditional_covariance, require_separated
-from workbench.checker.scope import Scope
-from workbench.checker.signs import is_regular
-from workbench.checker.terms import Rejected, require
+from workbench.checker.algebra.pieces import S, T, at, pairs, require_equal
+from workbench.checker.algebra.scope import Scope
+from workbench.checker.algebra.signs import is_regular
+from workbench.checker.algebra.terms import Rejected, require
+from workbench.checker.rules.covariance.constructions import require_covariance
+from workbench.checker.rules.prediction import conditional_covariance, require_separated
 
 
 def objection(header: dict[str, Any], step: Callable[..., object], *details: Any) -> str | None:

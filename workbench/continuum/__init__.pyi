@@ -1,4 +1,3 @@
-from .cells import NoClosedForm as NoClosedForm
 from .completion import Completion as Completion
 from .completion import complete as complete
 from .conditioning import Conditioned as Conditioned
@@ -6,6 +5,7 @@ from .conditioning import condition as condition
 from .evidence import Evidence as Evidence
 from .partial import PartialCovariance as PartialCovariance
 from .partial import partial_covariance as partial_covariance
+from .piecewise.cells import NoClosedForm as NoClosedForm
 from .questions import is_canonical as is_canonical
 from .questions import is_independent as is_independent
 from .regions import Region as Region

@@ -6,7 +6,7 @@ from typing import TypeVar
 from sympy.polys.polyerrors import BasePolynomialError
 
 from workbench.arithmetic.precision import working_precision
-from workbench.continuum.cells import SEARCH_BITS, NoClosedForm
+from workbench.continuum.piecewise.cells import SEARCH_BITS, NoClosedForm
 from workbench.deadline import within
 
 TIME_LIMIT = 20.0

@@ -9,8 +9,8 @@ from typing import Any
 from workbench.checker.certificates import Finding, recheck
 from workbench.continuum import proofs
 from workbench.continuum.budget import searching
-from workbench.continuum.cells import NoClosedForm
 from workbench.continuum.evidence import Evidence, conditional_evidence
+from workbench.continuum.piecewise.cells import NoClosedForm
 from workbench.continuum.proofs import Json
 from workbench.continuum.search import Difference, Spans
 from workbench.continuum.sentences import equation, listed, say

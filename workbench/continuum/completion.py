@@ -11,15 +11,15 @@ from workbench.arguments import whole_number
 from workbench.checker import queries
 from workbench.continuum import proofs
 from workbench.continuum.budget import TIME_LIMIT, searching
-from workbench.continuum.cells import NoClosedForm, Segment
 from workbench.continuum.evidence import Evidence, completion_evidence
 from workbench.continuum.functionals import Functional, Probe
 from workbench.continuum.partial import PartialCovariance, on_cover
 from workbench.continuum.patched import Found, Patched
+from workbench.continuum.piecewise.cells import NoClosedForm, Segment
+from workbench.continuum.piecewise.separable import separate
 from workbench.continuum.primitives import is_exponential
 from workbench.continuum.regions import Patchwork, Region, Sweep, as_piecewise
 from workbench.continuum.search import Predictor, Search, Spans, search_for
-from workbench.continuum.separable import separate
 from workbench.continuum.setting import Setting
 from workbench.domains.covers import Cover, Span, union
 from workbench.errors import InputError

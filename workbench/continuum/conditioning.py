@@ -9,10 +9,10 @@ import sympy
 from workbench.checker import queries
 from workbench.continuum import proofs
 from workbench.continuum.budget import TIME_LIMIT, searching
-from workbench.continuum.cells import NoClosedForm, Segment
 from workbench.continuum.evidence import Evidence, conditional_evidence
 from workbench.continuum.functionals import Functional, Probe
 from workbench.continuum.patched import Found, Patched
+from workbench.continuum.piecewise.cells import NoClosedForm, Segment
 from workbench.continuum.questions import on_sets
 from workbench.continuum.regions import Region, Sweep
 from workbench.continuum.search import Search, Spans

@@ -12,10 +12,10 @@ from collections.abc import Iterable, Iterator
 
 import sympy
 
-from workbench.continuum.cells import NoClosedForm, Sample, Segment
 from workbench.continuum.functionals import differentiated
+from workbench.continuum.piecewise.cells import NoClosedForm, Sample, Segment
+from workbench.continuum.piecewise.separable import complex_terms, exponential_form, separate
 from workbench.continuum.roots import Root, roots
-from workbench.continuum.separable import complex_terms, exponential_form, separate
 from workbench.continuum.spans import Echelon
 from workbench.formulas.algebra import solve_square, tidy
 from workbench.formulas.vocabulary import s, t

@@ -7,10 +7,10 @@ from typing import NamedTuple, Protocol
 import flint
 import sympy
 
-from workbench.continuum.cells import NoClosedForm, Sample, Segment
-from workbench.continuum.pieces import Grid
+from workbench.continuum.piecewise.branches import Grid
+from workbench.continuum.piecewise.cells import NoClosedForm, Sample, Segment
+from workbench.continuum.piecewise.separable import Terms, gather, separate, total
 from workbench.continuum.primitives import is_exponential, primitive
-from workbench.continuum.separable import Terms, gather, separate, total
 from workbench.formulas.vocabulary import s, t
 
 

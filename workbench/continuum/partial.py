@@ -8,8 +8,8 @@ import sympy
 from workbench.checker import queries
 from workbench.continuum import proofs
 from workbench.continuum.budget import TIME_LIMIT, searching
-from workbench.continuum.cells import NoClosedForm, Segment
-from workbench.continuum.pieces import breaks
+from workbench.continuum.piecewise.branches import breaks
+from workbench.continuum.piecewise.cells import NoClosedForm, Segment
 from workbench.continuum.search import search_for
 from workbench.continuum.setting import Setting
 from workbench.domains.covers import Cover, Span

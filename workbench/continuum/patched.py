@@ -10,7 +10,7 @@ import sympy
 from numpy.typing import NDArray
 
 from workbench.arguments import whole_number
-from workbench.continuum.cells import NoClosedForm
+from workbench.continuum.piecewise.cells import NoClosedForm
 from workbench.continuum.regions import Region, as_piecewise
 from workbench.domains.covers import Span
 from workbench.errors import InputError

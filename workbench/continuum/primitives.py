@@ -4,8 +4,8 @@ import functools
 
 import sympy
 
-from workbench.continuum.cells import NoClosedForm, Sample
-from workbench.continuum.separable import complex_terms, exponential_form
+from workbench.continuum.piecewise.cells import NoClosedForm, Sample
+from workbench.continuum.piecewise.separable import complex_terms, exponential_form
 from workbench.errors import InputError
 from workbench.formulas.algebra import cancels, factored, tidy
 from workbench.formulas.constants import released

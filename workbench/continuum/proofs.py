@@ -6,9 +6,9 @@ from typing import Any
 import sympy
 
 from workbench.checker.certificates import FORMAT, VERSION
-from workbench.continuum.cells import NoClosedForm, Segment
 from workbench.continuum.functionals import Atom, Density, Functional, Probe
-from workbench.continuum.pieces import Grid
+from workbench.continuum.piecewise.branches import Grid
+from workbench.continuum.piecewise.cells import NoClosedForm, Segment
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.constants import Constant, spelled_out
 from workbench.formulas.printing import readable

@@ -5,13 +5,13 @@ from typing import Any
 
 from workbench.continuum import proofs
 from workbench.continuum.budget import TIME_LIMIT
-from workbench.continuum.cells import NoClosedForm
 from workbench.continuum.claims import Question, witness_of, witness_proof
-from workbench.continuum.indefinite import negative_variance
 from workbench.continuum.partial import PartialCovariance, on_cover
+from workbench.continuum.piecewise.cells import NoClosedForm
 from workbench.continuum.search import Spans
 from workbench.continuum.sentences import listed, number, say
 from workbench.continuum.setting import Setting
+from workbench.continuum.validity.indefinite import negative_variance
 from workbench.continuum.verdicts import Verdict
 from workbench.domains.covers import Cover, read_point_set, union
 from workbench.errors import InputError

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import flint
 import sympy
 
-from workbench.continuum.cells import NoClosedForm, Sample, Segment, adjoin
 from workbench.continuum.functionals import Functional, HasFormulas, Probe
-from workbench.continuum.pieces import Grid, Pieces
-from workbench.continuum.separable import gather, separate, total
+from workbench.continuum.piecewise.branches import Grid, Pieces
+from workbench.continuum.piecewise.cells import NoClosedForm, Sample, Segment, adjoin
+from workbench.continuum.piecewise.separable import gather, separate, total
 from workbench.domains.covers import Span
 from workbench.formulas.algebra import cancels, tidy
 from workbench.formulas.branches import substitute

@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 import sympy
 
 from workbench.continuum import densities
-from workbench.continuum.cells import NoClosedForm, Sample, Segment
 from workbench.continuum.functionals import Atom, Density, Functional, Probe, differentiated
-from workbench.continuum.pieces import Grid, Pieces
-from workbench.continuum.separable import Terms, over_common_denominator, separate
+from workbench.continuum.piecewise.branches import Grid, Pieces
+from workbench.continuum.piecewise.cells import NoClosedForm, Sample, Segment
+from workbench.continuum.piecewise.separable import Terms, over_common_denominator, separate
 from workbench.continuum.spans import Echelon
 from workbench.formulas.algebra import solve_square
 from workbench.formulas.vocabulary import s, t

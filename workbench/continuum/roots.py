@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sympy
 
-from workbench.continuum.cells import NoClosedForm, Sample
+from workbench.continuum.piecewise.cells import NoClosedForm, Sample
 from workbench.formulas.algebra import factored, tidy
 
 

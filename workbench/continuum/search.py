@@ -9,13 +9,13 @@ import sympy
 
 from workbench.checker import queries
 from workbench.continuum import proofs
-from workbench.continuum.cells import NoClosedForm, Sample, Segment, adjoin
 from workbench.continuum.densities import jump
 from workbench.continuum.functionals import Atom, Functional, Probe, residual
-from workbench.continuum.pieces import Grid, Pieces
+from workbench.continuum.piecewise.branches import Grid, Pieces
+from workbench.continuum.piecewise.cells import NoClosedForm, Sample, Segment, adjoin
+from workbench.continuum.piecewise.separable import total
 from workbench.continuum.proofs import Json
 from workbench.continuum.representers import find_representer, probes
-from workbench.continuum.separable import total
 from workbench.domains.covers import Span
 from workbench.formulas.algebra import tidy
 from workbench.formulas.assumptions import Assumptions

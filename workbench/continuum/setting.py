@@ -11,11 +11,11 @@ import sympy
 from workbench.checker import queries
 from workbench.continuum import proofs
 from workbench.continuum.budget import searching
-from workbench.continuum.cells import NoClosedForm
-from workbench.continuum.constructions import construction
-from workbench.continuum.indefinite import negative_variance
+from workbench.continuum.piecewise.cells import NoClosedForm
 from workbench.continuum.proofs import Json
 from workbench.continuum.search import Search, Spans, search_for
+from workbench.continuum.validity.constructions import construction
+from workbench.continuum.validity.indefinite import negative_variance
 from workbench.domains.covers import Span
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assumptions

@@ -6,9 +6,9 @@ from typing import Any
 
 from workbench.continuum import proofs
 from workbench.continuum.budget import TIME_LIMIT
-from workbench.continuum.cells import NoClosedForm
 from workbench.continuum.claims import Question, witness_of, witness_proof
 from workbench.continuum.partial import PartialCovariance, on_cover
+from workbench.continuum.piecewise.cells import NoClosedForm
 from workbench.continuum.search import Difference
 from workbench.continuum.sentences import listed, number, say
 from workbench.continuum.setting import Setting

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import flint
 import sympy
 
-from workbench.continuum.cells import NoClosedForm, Sample, Segment, sign_of
+from workbench.continuum.piecewise.cells import NoClosedForm, Sample, Segment, sign_of
 from workbench.formulas.algebra import cancels, factored
 from workbench.formulas.branches import choose, has_branches
 from workbench.formulas.constants import HELD_PI

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 import sympy
 
-from workbench.continuum.cells import NoClosedForm, Sample, Segment, sign_of
-from workbench.continuum.pieces import Pieces
+from workbench.continuum.piecewise.branches import Pieces
+from workbench.continuum.piecewise.cells import NoClosedForm, Sample, Segment, sign_of
+from workbench.continuum.piecewise.separable import separate
 from workbench.continuum.proofs import Json, text
-from workbench.continuum.separable import separate
-from workbench.continuum.shapes import shapes
+from workbench.continuum.validity.shapes import shapes
 from workbench.domains.covers import Span
 from workbench.formulas.algebra import factored, tidy
 from workbench.formulas.branches import choose, has_branches, substitute

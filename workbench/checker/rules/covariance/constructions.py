@@ -3,10 +3,21 @@
 import math
 from typing import Any
 
-from workbench.checker.pieces import Grid, S, T, at, branch, pairs, parts, require_equal
-from workbench.checker.scope import Scope, whole
-from workbench.checker.signs import NOT_NEGATIVE, POSITIVE, Region, Segment, Signs, is_regular, signs
-from workbench.checker.terms import ONE, ZERO, Term, add, derivative, maximum, mul, node, require, substitute
+from workbench.checker.algebra.pieces import Grid, S, T, at, branch, pairs, parts, require_equal
+from workbench.checker.algebra.scope import Scope, whole
+from workbench.checker.algebra.signs import NOT_NEGATIVE, POSITIVE, Region, Segment, Signs, is_regular, signs
+from workbench.checker.algebra.terms import (
+    ONE,
+    ZERO,
+    Term,
+    add,
+    derivative,
+    maximum,
+    mul,
+    node,
+    require,
+    substitute,
+)
 
 
 def require_covariance(proof: dict[str, Any], scope: Scope) -> Segment:

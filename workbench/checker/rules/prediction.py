@@ -2,11 +2,22 @@
 
 from typing import Any
 
-from workbench.checker.functionals import Functional, require_reproduces
-from workbench.checker.pieces import Grid, S, T, at, branch, compare, contains, pairs, parts, require_equal
-from workbench.checker.scope import Scope
-from workbench.checker.signs import Segment, Signs, is_regular, point, signs
-from workbench.checker.terms import Term, require
+from workbench.checker.algebra.pieces import (
+    Grid,
+    S,
+    T,
+    at,
+    branch,
+    compare,
+    contains,
+    pairs,
+    parts,
+    require_equal,
+)
+from workbench.checker.algebra.scope import Scope
+from workbench.checker.algebra.signs import Segment, Signs, is_regular, point, signs
+from workbench.checker.algebra.terms import Term, require
+from workbench.checker.rules.representer import Functional, require_reproduces
 
 IDENTITY = "an identity: an admissible functional on the given set reproduces the kernel"
 ANALYTICITY = (

@@ -6,7 +6,7 @@ If that covariance is K(s, t) for every t in W, then L X is the best linear pred
 import functools
 from typing import Any
 
-from workbench.checker.pieces import (
+from workbench.checker.algebra.pieces import (
     Grid,
     S,
     T,
@@ -19,9 +19,18 @@ from workbench.checker.pieces import (
     require_equal,
     vanishes,
 )
-from workbench.checker.scope import Scope, whole
-from workbench.checker.signs import Region, Segment, is_regular, point
-from workbench.checker.terms import Rejected, Term, add, cached, derivative, require, substitute, symbol
+from workbench.checker.algebra.scope import Scope, whole
+from workbench.checker.algebra.signs import Region, Segment, is_regular, point
+from workbench.checker.algebra.terms import (
+    Rejected,
+    Term,
+    add,
+    cached,
+    derivative,
+    require,
+    substitute,
+    symbol,
+)
 
 V, X, Y = symbol("_v"), symbol("_x"), symbol("_y")
 

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from workbench.checker.pieces import Grid, branch, compare, contains
-from workbench.checker.reading import read
-from workbench.checker.signs import Region, Segment, pinned, point
-from workbench.checker.terms import ZERO, Term, require, symbol
+from workbench.checker.algebra.pieces import Grid, branch, compare, contains
+from workbench.checker.algebra.reading import read
+from workbench.checker.algebra.signs import Region, Segment, pinned, point
+from workbench.checker.algebra.terms import ZERO, Term, require, symbol
 
 
 def whole(value: Any, allowed: range) -> int:

@@ -8,8 +8,17 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from workbench.checker.signs import NOT_NEGATIVE, POSITIVE, Region, Segment, is_regular, pinned, point, signs
-from workbench.checker.terms import (
+from workbench.checker.algebra.signs import (
+    NOT_NEGATIVE,
+    POSITIVE,
+    Region,
+    Segment,
+    is_regular,
+    pinned,
+    point,
+    signs,
+)
+from workbench.checker.algebra.terms import (
     ONE,
     Rejected,
     Term,
@@ -22,7 +31,7 @@ from workbench.checker.terms import (
     substitute,
     symbol,
 )
-from workbench.checker.zeros import is_zero
+from workbench.checker.algebra.zeros import is_zero
 
 S, T = symbol("s"), symbol("t")
 

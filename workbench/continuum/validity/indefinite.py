@@ -11,8 +11,8 @@ import sympy
 from workbench.arithmetic.ball import Ball
 from workbench.arithmetic.protocol import Indefinite
 from workbench.arithmetic.rational import from_flint
-from workbench.continuum.cells import Segment
-from workbench.continuum.pieces import Pieces, poles
+from workbench.continuum.piecewise.branches import Pieces, poles
+from workbench.continuum.piecewise.cells import Segment
 from workbench.domains.covers import Span
 from workbench.errors import InputError
 from workbench.formulas.evaluation import enclose

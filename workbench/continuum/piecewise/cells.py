@@ -27,7 +27,7 @@ class NoClosedForm(ArithmeticError):
     >>> import workbench as wb
     >>> wb.complete("fractional_brownian", "0:3/5, 2/5:1")(0.2, 0.9)
     Traceback (most recent call last):
-    workbench.continuum.cells.NoClosedForm: no closed form was found at (1/5, 9/10)...
+    workbench.continuum.piecewise.cells.NoClosedForm: no closed form was found at (1/5, 9/10)...
     """
 
 

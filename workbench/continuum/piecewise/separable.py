@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 import sympy
 
-from workbench.continuum.cells import NoClosedForm
+from workbench.continuum.piecewise.cells import NoClosedForm
 from workbench.formulas.algebra import factored
 from workbench.formulas.field import as_exponentials
 from workbench.formulas.vocabulary import s, t

@@ -11,7 +11,7 @@ import flint
 from gmpy2 import mpq
 
 from workbench.arithmetic.precision import working_precision
-from workbench.checker.terms import PI, Term, cached, require
+from workbench.checker.algebra.terms import PI, Term, cached, require
 
 IMAGINARY: tuple[str, Any] = ("base", frozenset([(frozenset(), mpq(-1))]))
 TURN = ("exp", frozenset([(IMAGINARY, mpq(1, 2)), (PI, mpq(1))]))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from workbench.checker.terms import (
+from workbench.checker.algebra.terms import (
     HALF,
     ONE,
     PI,

@@ -12,8 +12,8 @@ from typing import Any
 import flint
 from gmpy2 import mpq
 
-from workbench.checker.algebraic import IMAGINARY, TURN, is_algebraic, vanishes
-from workbench.checker.terms import PI, Rejected, Term, cached, require
+from workbench.checker.algebra.algebraic import IMAGINARY, TURN, is_algebraic, vanishes
+from workbench.checker.algebra.terms import PI, Rejected, Term, cached, require
 
 Monomial = frozenset[tuple[Any, Any]]
 Sum = dict[Monomial, Any]

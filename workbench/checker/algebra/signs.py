@@ -1,15 +1,22 @@
 """The signs that a formula can take on a region, and whether it is defined, continuous or smooth there."""
 
-import functools
-import operator
 from typing import Any, NamedTuple
 
 import flint
 
 from workbench.arithmetic.precision import working_precision
-from workbench.checker.algebraic import real_root
-from workbench.checker.terms import ONE, Rejected, Term, cached, derivative, split_multiple, substitute
-from workbench.checker.zeros import is_zero
+from workbench.checker.algebra.algebraic import real_root
+from workbench.checker.algebra.balls import enclose
+from workbench.checker.algebra.terms import (
+    ONE,
+    Rejected,
+    Term,
+    cached,
+    derivative,
+    split_multiple,
+    substitute,
+)
+from workbench.checker.algebra.zeros import is_zero
 
 Signs = frozenset[int]
 ANY, POSITIVE, NOT_NEGATIVE, NIL = (frozenset(x) for x in ((-1, 0, 1), (1,), (0, 1), (0,)))
@@ -160,12 +167,12 @@ def _by_balls(term: Term, region: Region, budget: int) -> Signs:
         box: dict[str, flint.arb] = {}
         for variable, segment in region:
             bounded = segment.low is not None and segment.high is not None
-            ends = [_ball(end, box, {}) for end in segment[:2]] if bounded else [flint.arb.nan()] * 2
+            ends = [enclose(end, box, {}) for end in segment[:2]] if bounded else [flint.arb.nan()] * 2
             box[variable.value] = ends[0].union(ends[1])
         waiting, found, names = [(box, 0)], set(), sorted(term.symbols)
         for _ in range(budget):
             box, depth = waiting.pop()
-            ball = _ball(term, box, {})
+            ball = enclose(term, box, {})
             if ball > 0 or ball < 0:
                 found.add(1 if ball > 0 else -1)
             elif (
@@ -178,25 +185,3 @@ def _by_balls(term: Term, region: Region, budget: int) -> Signs:
             if not waiting or len(found) > 1:
                 return frozenset(found) if len(found) == 1 else ANY
     return ANY
-
-
-def _ball(term: Term, box: dict[str, flint.arb], known: dict[Term, flint.arb]) -> flint.arb:
-    if term in known:
-        return known[term]
-    parts = [_ball(argument, box, known) for argument in term.args]
-    match term.op:
-        case "number":
-            ball = flint.arb(flint.fmpq(int(term.value.numerator), int(term.value.denominator)))
-        case "symbol":
-            ball = box[term.value]
-        case "pi" | "root":
-            ball = flint.arb.pi() if term.op == "pi" else real_root(term)
-        case "add" | "mul":
-            ball = functools.reduce(operator.add if term.op == "add" else operator.mul, parts)
-        case "pow" if (whole := term.args[1].whole) is not None and whole > 0:
-            ball = functools.reduce(operator.mul, [parts[0]] * whole)
-        case "pow":
-            ball = parts[0] ** parts[1]
-        case _:
-            ball = getattr(parts[0], term.op)()
-    return known.setdefault(term, ball)

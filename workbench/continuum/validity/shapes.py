@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import sympy
 
-from workbench.continuum.cells import Sample
+from workbench.continuum.piecewise.cells import Sample
 from workbench.continuum.proofs import Json, text
 from workbench.domains.covers import Span
 from workbench.formulas.branches import has_branches, substitute

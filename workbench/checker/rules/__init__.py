@@ -1,0 +1,1 @@
+"""The theorems on which certificates rest, one in each file."""

@@ -1,0 +1,1 @@
+"""Proofs that a formula is a covariance, or that it is none."""

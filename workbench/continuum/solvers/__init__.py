@@ -1,0 +1,1 @@
+"""The ways of finding a best linear prediction, one in each file."""
