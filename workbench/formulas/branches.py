@@ -1,4 +1,4 @@
-"""Choosing between the branches of min, max, abs, sign and Piecewise."""
+"""Choosing between the branches of min, max, abs, sign, floor and Piecewise."""
 
 import functools
 from collections.abc import Callable, Mapping
@@ -6,11 +6,14 @@ from typing import Any
 
 import sympy
 
+from workbench.arithmetic.precision import working_precision
 from workbench.errors import InputError
-from workbench.formulas.evaluation import as_piecewise, holds_for_sign
+from workbench.formulas.evaluation import as_piecewise, enclose, holds_for_sign
 from workbench.formulas.vocabulary import BRANCHING
 
 MAX_EXACT_EXPONENT = 10_000
+_PARTIAL_SPECIAL = (sympy.besselk, sympy.bessely, sympy.expint, sympy.hyper)
+_LARGEST_WHOLE_PART = 2**64  # ends the search when a formula has no bound
 SignOf = Callable[[sympy.Expr], int | None]
 
 
@@ -36,12 +39,28 @@ def choose(node: Any, sign_of: SignOf) -> Any:
     if isinstance(node, sympy.Piecewise):
         return _first_piece(node, sign_of)
     parts = [choose(part, sign_of) for part in node.args]
+    if isinstance(node, sympy.floor):
+        return _whole_part(parts[0], sign_of)
     if isinstance(node, sympy.Abs):
         sign = sign_of(parts[0])
         return sympy.Abs(parts[0], evaluate=False) if sign is None else -parts[0] if sign < 0 else parts[0]
     if isinstance(node, sympy.Min | sympy.Max):
         return functools.reduce(lambda best, part: _extreme(node.func, best, part, sign_of), parts)
     return node.func(*parts)
+
+
+def _whole_part(x: sympy.Expr, sign_of: SignOf) -> sympy.Expr:
+    """The n with n ≤ x < n + 1, by bisection, or floor(x) if `sign_of` does not decide it."""
+    if x.is_Rational:
+        return sympy.floor(x)
+    low, high = -1, 1
+    while high < _LARGEST_WHOLE_PART and (sign_of(x - high) in (0, 1) or sign_of(x - low) == -1):
+        low, high = 4 * low, 4 * high
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if sign_of(x - middle) == -1 else (middle, high)
+    decided = sign_of(x - low) in (0, 1) and sign_of(x - high) == -1
+    return sympy.Integer(low) if decided else sympy.floor(x, evaluate=False)
 
 
 def _extreme(kind: Any, first: sympy.Expr, second: sympy.Expr, sign_of: SignOf) -> sympy.Expr:
@@ -119,7 +138,7 @@ def _check_growth(part: sympy.Expr, values: Mapping[Any, Any]) -> None:
 @functools.lru_cache(maxsize=5000)
 def _partial_functions(formula: sympy.Basic) -> list[sympy.Expr]:
     """Innermost first."""
-    kinds = (sympy.Pow, sympy.log, sympy.asin, sympy.acos, sympy.tan, sympy.gamma)
+    kinds = (sympy.Pow, sympy.log, sympy.asin, sympy.acos, sympy.tan, sympy.gamma, *_PARTIAL_SPECIAL)
     parts = dict.fromkeys(
         x for x in sympy.postorder_traversal(formula) if isinstance(x, kinds) and x.free_symbols
     )
@@ -127,4 +146,8 @@ def _partial_functions(formula: sympy.Basic) -> list[sympy.Expr]:
 
 
 def _is_unreal(value: sympy.Expr) -> bool:
+    if isinstance(value, _PARTIAL_SPECIAL) and value.is_number:
+        # SymPy does not know where these are real.
+        with working_precision(1024):
+            return not enclose(value).is_finite()
     return bool(value.has(sympy.nan, sympy.zoo, sympy.I) or (value.is_number and value.is_real is False))

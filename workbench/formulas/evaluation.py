@@ -14,6 +14,7 @@ import sympy
 from workbench.arithmetic.ball import to_mpmath
 from workbench.arithmetic.precision import working_precision
 from workbench.errors import InputError
+from workbench.formulas.algebra import cancels
 from workbench.formulas.constants import HELD_PI, Constant
 from workbench.formulas.vocabulary import SMOOTH
 
@@ -21,6 +22,15 @@ Values = Mapping[sympy.Symbol, Any]
 Function = Callable[[Values], Any]
 
 _MOST_BITS = 2**17
+_SCIPY_NAMES = {
+    **{name: name for name in ("erf", "erfi", "erfc", "gamma", "hyp0f1", "hyp1f1", "hyp2f1")},
+    **{f"bessel{kind}": f"{kind}v" for kind in "jiky"},
+}
+_ARB_NAMES = {
+    "Si": "si",
+    **{f"hyp{shape}": f"hypgeom_{shape}" for shape in ("0f1", "1f1", "2f1")},
+    **{f"bessel{kind}": f"bessel_{kind}" for kind in "jiky"},
+}
 _HOLDS_FOR_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
 
 
@@ -34,12 +44,17 @@ class Floats:
     def power(self, base: Any, exponent: Any) -> Any:
         return base**exponent
 
-    def apply(self, name: str, argument: Any) -> Any:
-        if name in ("erf", "erfi", "gamma"):
-            import scipy.special
+    def apply(self, name: str, *arguments: Any) -> Any:
+        if name == "sinc":
+            return np.sinc(arguments[0] / np.pi)
+        if hasattr(np, name):
+            return getattr(np, name)(*arguments)
+        arrays = [np.asarray(argument, dtype=float) for argument in arguments]
+        if name not in _SCIPY_NAMES:
+            return np.vectorize(functools.partial(_rounded_ball, name), otypes=[float])(*arrays)
+        import scipy.special
 
-            return getattr(scipy.special, name)(np.asarray(argument, dtype=float))
-        return np.sinc(argument / np.pi) if name == "sinc" else getattr(np, name)(argument)
+        return getattr(scipy.special, _SCIPY_NAMES[name])(*arrays)
 
     def has_sign(self, value: Any, signs: tuple[int, ...]) -> Any:
         return functools.reduce(operator.or_, (np.sign(value) == sign for sign in signs))
@@ -49,6 +64,13 @@ class Floats:
         for formula, condition in reversed(pieces):
             result = np.where(condition(values), formula(values), result)
         return result
+
+
+def _rounded_ball(name: str, *arguments: float) -> float:
+    """A function that SciPy lacks, by Arb; NaN if the ball is too wide, so that the exact route takes over."""
+    with working_precision(128):
+        ball = BALLS.apply(name, *map(flint.arb, arguments))
+    return float(ball) if ball.rel_accuracy_bits() >= 53 else math.nan
 
 
 class NotDecided(ArithmeticError):
@@ -70,8 +92,10 @@ class Rationals:
             raise NotDecided
         return base**exponent
 
-    def apply(self, name: str, argument: Any) -> Any:
-        raise NotDecided
+    def apply(self, name: str, *arguments: Any) -> Any:
+        if name != "floor":
+            raise NotDecided
+        return flint.fmpq(arguments[0].floor())
 
     def has_sign(self, value: Any, signs: tuple[int, ...]) -> bool:
         if not (value > 0 or value < 0 or value == 0):
@@ -100,8 +124,14 @@ class Balls(Rationals):
             return math.prod([base] * exponent)
         return base**exponent
 
-    def apply(self, name: str, argument: Any) -> Any:
-        return getattr(argument, name)()
+    def apply(self, name: str, *arguments: Any) -> Any:
+        *parameters, x = arguments
+        if name == "floor" and not x.floor().is_exact():
+            raise NotDecided
+        if name.startswith("hyp") and name not in _ARB_NAMES:
+            upper = int(name[len("hyp")])
+            return x.hypgeom(parameters[:upper], parameters[upper:])
+        return getattr(x, _ARB_NAMES.get(name, name))(*parameters)
 
 
 FLOATS, RATIONALS, BALLS = Floats(), Rationals(), Balls()
@@ -126,12 +156,16 @@ def compiled(node: sympy.Basic, numbers: Floats | Rationals) -> Function:
     if node.is_Relational:
         difference, signs = compiled(node.lhs - node.rhs, numbers), _HOLDS_FOR_SIGNS[node.rel_op]
         return lambda values: numbers.has_sign(difference(values), signs)
+    if isinstance(node, (*SMOOTH, sympy.floor)):
+        name, arguments = type(node).__name__, node.args
+        if isinstance(node, sympy.hyper):
+            name, arguments = f"hyp{len(node.ap)}f{len(node.bq)}", (*node.ap, *node.bq, node.argument)
+        parts = [compiled(argument, numbers) for argument in arguments]
+        return lambda values: numbers.apply(name, *(part(values) for part in parts))
     first, *rest = (compiled(argument, numbers) for argument in node.args)
     if node.is_Pow:
         whole = int(node.exp) if node.exp.is_Integer else None
         return lambda values: numbers.power(first(values), whole or rest[0](values))
-    if isinstance(node, SMOOTH):
-        return lambda values: numbers.apply(type(node).__name__, first(values))
     if isinstance(node, sympy.Abs):
         return lambda values: abs(first(values))
     if isinstance(node, sympy.Not):
@@ -196,8 +230,6 @@ def enclose(expression: sympy.Expr, values: Values | None = None) -> flint.arb:
 
 def to_digits(number: sympy.Expr, digits: int) -> mpmath.mpf:
     """An exact number as an mpmath number, raising the working precision until `digits` digits are certain."""
-    from workbench.formulas.algebra import cancels
-
     wanted = math.ceil(digits * math.log2(10)) + 8
     bits = wanted + 32
     while bits < _MOST_BITS + 4 * wanted:

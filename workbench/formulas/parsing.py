@@ -10,7 +10,7 @@ import sympy
 from workbench.errors import InputError
 from workbench.formulas.magnitudes import decimal_value
 from workbench.formulas.reader import Reader
-from workbench.formulas.vocabulary import check_vocabulary, s, t
+from workbench.formulas.vocabulary import check_vocabulary, in_vocabulary, s, t
 
 
 def parse(text: str, symbols: Iterable[sympy.Symbol] = (s, t), *, free: bool = False) -> sympy.Expr:
@@ -49,7 +49,7 @@ def exact(value: object, symbols: Iterable[sympy.Symbol] = (), *, free: bool = F
         return value
     if isinstance(value, sympy.Expr):
         floats = {number: decimal_value(_shortest(number)) for number in value.atoms(sympy.Float)}
-        return value.xreplace(floats)
+        return in_vocabulary(value.xreplace(floats))
     if isinstance(value, numbers.Rational):
         return sympy.Rational(int(value.numerator), int(value.denominator))
     if isinstance(value, mpmath.mpf) and mpmath.isfinite(value):

@@ -4,9 +4,14 @@ import re
 import unicodedata
 from typing import Any
 
+import flint
 import sympy
 from sympy.printing.str import StrPrinter
 
+from workbench.formulas.branches import substitute
+
+# Python may refuse to print a whole number of more than 640 digits.
+_PRINTABLE_BITS = 2000
 _GREEK = re.compile("[Α-ΡΣ-Ωα-ω]")
 _PROSE = str.maketrans(
     {
@@ -37,7 +42,24 @@ class _Printer(StrPrinter):
         return f"Heaviside({self.stringify(node.args, ', ')})"
 
     def _print_ComplexRootOf(self, node: Any) -> str:
-        return f"root({node.index}, {', '.join(map(str, node.poly.all_coeffs()))})"
+        return f"root({node.index}, {', '.join(_digits(int(c)) for c in node.poly.all_coeffs())})"
+
+
+def _digits(whole: int) -> str:
+    return str(flint.fmpz(whole))
+
+
+def _printable(expression: sympy.Basic) -> sympy.Basic:
+    """The expression with each very long whole number as a symbol whose name is its digits."""
+
+    def shown(whole: int) -> sympy.Expr:
+        if whole.bit_length() <= _PRINTABLE_BITS:
+            return sympy.Integer(whole)
+        return sympy.Symbol(_digits(abs(whole)), real=True) * (1 if whole > 0 else -1)
+
+    numbers = expression.atoms(sympy.Rational) if isinstance(expression, sympy.Basic) else ()
+    long = {x: shown(x.p) / shown(x.q) for x in numbers if max(abs(x.p), x.q).bit_length() > _PRINTABLE_BITS}
+    return substitute(expression, long) if long else expression
 
 
 def readable(expression: sympy.Basic) -> str:
@@ -47,12 +69,12 @@ def readable(expression: sympy.Basic) -> str:
     >>> readable(sympy.Max(x, 1) ** 2)
     'max(1, x)^2'
     """
-    return str(_Printer().doprint(expression)).replace("**", "^")
+    return str(_Printer().doprint(_printable(expression))).replace("**", "^")
 
 
 def latex(expression: sympy.Basic) -> str:
     """LaTeX in plain ASCII, so that any engine takes it."""
-    return _GREEK.sub(lambda letter: _command(letter[0]) + " ", sympy.latex(expression))
+    return _GREEK.sub(lambda letter: _command(letter[0]) + " ", sympy.latex(_printable(expression)))
 
 
 def prose_to_latex(sentence: str) -> str:

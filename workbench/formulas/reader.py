@@ -11,7 +11,7 @@ import sympy
 
 from workbench.errors import InputError
 from workbench.formulas.magnitudes import MAX_EXPONENT, check_number, checked_power, decimal_value
-from workbench.formulas.vocabulary import CONSTANTS, ONE_ARGUMENT, check_vocabulary
+from workbench.formulas.vocabulary import CONSTANTS, FUNCTIONS, check_vocabulary, takes
 
 MAX_LENGTH = 10_000
 MAX_DEPTH = 50
@@ -140,9 +140,9 @@ class Reader:
         key = name.lower()
         if key == "piecewise":
             return self._piecewise(arguments, depth)
-        if key not in {*ONE_ARGUMENT, "min", "max", "pow", "rational"}:
+        if key not in {*FUNCTIONS, "sqrt", "min", "max", "pow", "rational"}:
             close = difflib.get_close_matches(
-                key, [*ONE_ARGUMENT, "min", "max", "Piecewise"], n=1, cutoff=0.7
+                key, [*FUNCTIONS, "sqrt", "min", "max", "Piecewise"], n=1, cutoff=0.7
             )
             hint = (
                 "; write products with *"
@@ -152,6 +152,12 @@ class Reader:
                 else ""
             )
             raise InputError(f"unknown function {name!r:.40}{hint}")
+        if key == "hyper":
+            match arguments:
+                case [ast.Tuple() | ast.List() as upper, ast.Tuple() | ast.List() as lower, z]:
+                    lists = ([self.value(x, depth) for x in listed.elts] for listed in (upper, lower))
+                    return FUNCTIONS[key](*lists, self.value(z, depth))
+            raise InputError("hyper takes two lists and a value, as in hyper([1, 1], [2], z)")
         values = [self.value(argument, depth) for argument in arguments]
         if key in ("min", "max") and len(values) >= 2:
             extreme = sympy.Min if key == "min" else sympy.Max
@@ -159,15 +165,15 @@ class Reader:
             return extreme(*values, evaluate=all(value.is_Rational for value in values))
         if key in ("pow", "rational") and len(values) == 2:
             return checked_power(*values) if key == "pow" else values[0] / values[1]
-        if key == "heaviside" and len(values) == 2:
-            return sympy.Heaviside(*values)
-        if key not in ONE_ARGUMENT or len(values) != 1:
-            raise InputError(f"{name} takes {'one argument' if key in ONE_ARGUMENT else 'two arguments'}")
+        if key == "sqrt" and len(values) == 1:
+            return checked_power(values[0], sympy.S.Half)
+        if key not in FUNCTIONS or len(values) not in takes(FUNCTIONS[key]):
+            raise InputError(f"{name} cannot take {len(values)} arguments")
         if key in ("exp", "gamma") and any(
             abs(term.as_coeff_Mul()[0]) > MAX_EXPONENT for term in _powers(key, values[0])
         ):
             raise InputError(f"the argument of {name} acts as an exponent past the limit of {MAX_EXPONENT}")
-        return checked_power(values[0], sympy.S.Half) if key == "sqrt" else ONE_ARGUMENT[key](values[0])
+        return FUNCTIONS[key](*values)
 
     def _piecewise(self, arguments: list[ast.expr], depth: int) -> sympy.Expr:
         pairs = [pair.elts for pair in arguments if isinstance(pair, ast.Tuple) and len(pair.elts) == 2]

@@ -15,7 +15,7 @@ from workbench.formulas.branches import substitute
 from workbench.formulas.evaluation import enclose
 from workbench.formulas.parsing import exact, parse
 from workbench.formulas.reader import Reader
-from workbench.formulas.vocabulary import CONSTANTS, ONE_ARGUMENT, s, t
+from workbench.formulas.vocabulary import CONSTANTS, FUNCTIONS, s, t
 from workbench.kernels.catalogue import CATALOGUE
 from workbench.kernels.core import Kernel, function_of_time, read_formula
 
@@ -71,7 +71,7 @@ def _from_catalogue(text: str, known: Assumptions) -> sympy.Expr | None:
     if (
         match is None
         or match[1] in (*CONSTANTS, *map(str, known.symbols))
-        or match[1].lower() in ONE_ARGUMENT
+        or (match[1].lower() in (*FUNCTIONS, "sqrt") and match[1].lower() not in CATALOGUE)
     ):
         return None
     name = re.sub(r"[ -]+", "_", match[1].lower())

@@ -2,12 +2,17 @@
 
 import ast
 import functools
+import math
 import re
 from collections.abc import Callable
 from typing import Any
 
+from gmpy2 import mpz
+
+from workbench.checker.algebra.functions import FUNCTIONS
 from workbench.checker.algebra.terms import (
     HALF,
+    MAX_EXPONENT,
     ONE,
     PI,
     UNDEFINED,
@@ -15,7 +20,9 @@ from workbench.checker.algebra.terms import (
     Term,
     add,
     cached,
+    call,
     maximum,
+    mul,
     node,
     number,
     require,
@@ -26,7 +33,29 @@ MAX_FORMULA_LENGTH = 1_000_000
 MAX_ROOT_DEGREE = 64
 # A comment, a control character or a string could make a formula look like another when it is shown.
 _STRAY = re.compile(r"[^\w +\-*/^(),<>=&|~]|\b\d+[^\W\d]")
-_PRIMITIVE = ("exp", "log", "sin", "cos", "atan", "asin", "erf", "erfi", "sinc", "gamma")
+# Python may refuse decimal numbers from 640 digits on, but reads hexadecimal ones of any length.
+_LONG_NUMBER = re.compile(r"\b[0-9]{600,}\b")
+
+
+def _bessel(order: Term, x: Term, sense: int) -> Term:
+    """J (sense -1) or I (sense 1) as (x/2)^ν 0F1(; ν + 1; sense x²/4) / Γ(ν + 1), by DLMF 10.16.9, 10.39.9."""
+    if order.whole is not None and order.whole < 0:
+        return _bessel(-order, x, sense) * sense ** (order.whole % 2)
+    series = call("hyp0f1", order + 1, x**2 * sense / 4)
+    return (x / 2) ** order * series * _reciprocal_gamma(order + 1)
+
+
+def _reciprocal_gamma(x: Term) -> Term:
+    """1/Γ(x), with a rational x moved to the right of 0 by Γ(x + 1) = x Γ(x)."""
+    if x.op != "number":
+        return call("gamma", x) ** -1
+    require(abs(x.value) <= MAX_EXPONENT, "an order is too large")
+    if x.whole is not None and x.whole > 0:
+        return ONE / math.factorial(x.whole - 1)
+    steps = max(0, 1 + math.floor(-x.value))
+    return mul(*(x + k for k in range(steps))) / call("gamma", x + steps)
+
+
 _DERIVED: dict[str, Callable[..., Term]] = {
     "sqrt": lambda x: x**HALF,
     "tan": lambda x: node("sin", x) / node("cos", x),
@@ -35,10 +64,15 @@ _DERIVED: dict[str, Callable[..., Term]] = {
     "tanh": lambda x: (node("exp", x * 2) - 1) / (node("exp", x * 2) + 1),
     "acos": lambda x: PI / 2 - node("asin", x),
     "asinh": lambda x: node("log", x + (x**2 + 1) ** HALF),
+    "erfc": lambda x: 1 - node("erf", x),
+    "besselj": lambda order, x: _bessel(order, x, -1),
+    "besseli": lambda order, x: _bessel(order, x, 1),
+    "Si": lambda x: x * call("hyp1f2", HALF, HALF * 3, HALF * 3, -(x**2) / 4),
+    "floor": lambda x: node("floor", x),
+    "Mod": lambda x, period: x - period * node("floor", x / period),
     "abs": abs,
     "max": lambda *xs: functools.reduce(maximum, xs),
     "min": lambda *xs: -functools.reduce(maximum, [-x for x in xs]),
-    # switch(g, a, b, c) is a where g < 0, b where g = 0 and c where g > 0.
     "sign": lambda x: node("switch", x, -ONE, ZERO, ONE),
     "Heaviside": lambda x, middle: node("switch", x, ZERO, middle, ONE),
 }
@@ -59,7 +93,8 @@ def _read(text: str) -> Term:
         raise ValueError(f"a formula is longer than the limit of {MAX_FORMULA_LENGTH:,} characters")
     if stray := _STRAY.search(text):
         raise ValueError(f"{stray[0]!r:.30} cannot appear in a formula")
-    return _value(ast.parse(text.replace("^", "**"), mode="eval").body)
+    source = _LONG_NUMBER.sub(lambda digits: hex(mpz(digits[0], 10)), text.replace("^", "**"))
+    return _value(ast.parse(source, mode="eval").body)
 
 
 def _value(tree: ast.expr) -> Term:
@@ -82,8 +117,14 @@ def _value(tree: ast.expr) -> Term:
             return _value(left) / _value(right)
         case ast.BinOp(left=left, op=ast.Pow(), right=right):
             return _value(left) ** _value(right)
-        case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]) if name in _PRIMITIVE:
-            return node(name, _value(argument))
+        case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in FUNCTIONS:
+            if len(arguments) == FUNCTIONS[name].arity:
+                return node(name, *map(_value, arguments))
+        case ast.Call(
+            func=ast.Name(id="hyper"), args=[ast.Tuple(elts=upper), ast.Tuple(elts=lower), z], keywords=[]
+        ):
+            if (name := f"hyp{len(upper)}f{len(lower)}") in FUNCTIONS:
+                return node(name, *map(_value, [*upper, *lower, z]))
         case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in _DERIVED:
             return _DERIVED[name](*map(_value, arguments))
         case ast.Call(func=ast.Name(id="root"), args=arguments, keywords=[]):
@@ -102,6 +143,7 @@ def _value(tree: ast.expr) -> Term:
 
 
 def _choice(condition: ast.expr, then: Term, otherwise: Term) -> Term:
+    """The term that is `then` where the condition holds and `otherwise` elsewhere, as nested switches."""
     match condition:
         case ast.Constant(value=bool() as truth):
             return then if truth else otherwise

@@ -1,5 +1,6 @@
 """The signs that a formula can take on a region, and whether it is defined, continuous or smooth there."""
 
+import weakref
 from typing import Any, NamedTuple
 
 import flint
@@ -7,17 +8,21 @@ import flint
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.algebraic import real_root
 from workbench.checker.algebra.balls import enclose
+from workbench.checker.algebra.functions import FUNCTIONS, Margin
 from workbench.checker.algebra.terms import (
-    ONE,
+    ZERO,
     Rejected,
     Term,
     cached,
     derivative,
+    named_within,
+    number,
     split_multiple,
     substitute,
 )
 from workbench.checker.algebra.zeros import is_zero
 
+_LARGEST_WHOLE_PART = 2**40  # ends the search when a term has no bound
 Signs = frozenset[int]
 ANY, POSITIVE, NOT_NEGATIVE, NIL = (frozenset(x) for x in ((-1, 0, 1), (1,), (0, 1), (0,)))
 
@@ -91,11 +96,11 @@ def _sum_signs(left: Signs, right: Signs) -> Signs:
 
 
 def _by_structure(term: Term, region: Region, effort: int) -> Signs:
-    if term.op in ("exp", "gamma"):
-        return POSITIVE
+    if term.op in FUNCTIONS and (rule := FUNCTIONS[term.op].sign):
+        return POSITIVE if rule == "positive" else signs(term.args[-1], region, effort)
     if term.op == "log":
         return signs(term.args[0] - 1, region, effort)
-    if term.op not in ("add", "mul", "pow", "atan", "asin", "erf", "erfi"):
+    if term.op not in ("add", "mul", "pow"):
         return ANY
     first = signs(term.args[0], region, effort)
     if term.op == "pow" and term.args[1].whole is None:
@@ -141,7 +146,9 @@ def _by_ends(term: Term, region: Region, effort: int) -> Signs:
 @cached
 def is_regular(term: Term, region: Region, *smooth_in: Term) -> bool:
     """Whether a formula without branches is real, continuous on the region and analytic in `smooth_in`."""
-    if term.op in ("max", "switch", "undefined") or not all(
+    if term.op == "named":
+        return _is_regular_constant(term)
+    if term.op in ("max", "switch", "floor", "undefined") or not all(
         is_regular(a, region, *smooth_in) for a in term.args
     ):
         return False
@@ -153,12 +160,56 @@ def is_regular(term: Term, region: Region, *smooth_in: Term) -> bool:
         return base == POSITIVE or (
             edge_allowed and base <= NOT_NEGATIVE and signs(term.args[1], region) == POSITIVE
         )
-    if term.op == "asin":
-        room = signs(ONE - term.args[0], region) | signs(ONE + term.args[0], region)
-        return room <= (NOT_NEGATIVE if edge_allowed else POSITIVE)
     if term.op == "root":
         return bool(real_root(term).is_finite())
-    return term.op not in ("log", "gamma") or signs(term.args[0], region) == POSITIVE
+    if term.op not in FUNCTIONS:
+        return True
+    function = FUNCTIONS[term.op]
+    return (
+        not any(variable.value in parameter.symbols for variable in smooth_in for parameter in term.args[:-1])
+        and all(_is_no_pole(term.args[position], region) for position in function.denominators)
+        and all(_has_room(margin, region, edge_allowed) for margin in function.margins(*term.args))
+    )
+
+
+def _is_no_pole(parameter: Term, region: Region) -> bool:
+    """Whether a parameter is proved to be none of 0, -1, -2, ..."""
+    return (parameter.op == "number" and parameter.whole is None) or signs(parameter, region) == POSITIVE
+
+
+def _has_room(margin: Margin, region: Region, edge_allowed: bool) -> bool:
+    """Whether the margin is positive or, where continuity is enough and the function has it, not negative."""
+    room = signs(margin.term, region)
+    if room == POSITIVE or not edge_allowed or margin.may_vanish_if is None:
+        return room == POSITIVE
+    return room <= NOT_NEGATIVE and signs(ZERO + margin.may_vanish_if, region) == POSITIVE
+
+
+_regular_constants: "weakref.WeakKeyDictionary[Term, bool]" = weakref.WeakKeyDictionary()
+
+
+def _is_regular_constant(constant: Term) -> bool:
+    for inner in named_within(constant, _regular_constants):
+        _regular_constants[inner] = not inner.symbols and is_regular(inner.args[0], ())
+    return _regular_constants[constant]
+
+
+def whole_part(term: Term, region: Region) -> Term:
+    """The number n with n ≤ term < n + 1 on the whole region, for a term that is regular there."""
+
+    def reaches(n: int) -> bool:
+        return signs(term - n, region) <= NOT_NEGATIVE
+
+    # The search for n needs no proof; its result is checked at the end.
+    low, high = -1, 1
+    while high < _LARGEST_WHOLE_PART and (reaches(high) or not reaches(low)):
+        low, high = 4 * low, 4 * high
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if reaches(middle) else (low, middle)
+    if not (reaches(low) and signs(low + 1 - term, region) == POSITIVE):
+        raise Rejected(f"the whole part of {term!s:.120} is not proved to be constant")
+    return number(low)
 
 
 def _by_balls(term: Term, region: Region, budget: int) -> Signs:

@@ -3,9 +3,12 @@
 import functools
 import itertools
 import weakref
+from collections.abc import Container
 from typing import Any
 
 from gmpy2 import mpq
+
+from workbench.checker.algebra.functions import FUNCTIONS
 
 MAX_NUMBER_BITS = 200_000
 MAX_EXPONENT = 1000
@@ -24,7 +27,16 @@ def require(condition: object, failure: str) -> None:
 
 
 class Term:
-    """`op` is number, symbol, pi, root, add, mul, pow, max, switch, undefined, or a function's name."""
+    """A formula. Two terms that are written alike are the same object, so `is` compares them.
+
+    `op` is one of
+    - number, symbol, pi, root (of a polynomial), undefined: these have no `args`;
+    - add, mul, pow, or a name in `FUNCTIONS`;
+    - max, floor, and switch(g, a, b, c), which is a where g < 0, b where g = 0 and c where g > 0: the branches;
+    - named: a constant that equals its one argument, which has no symbols and is never multiplied out.
+
+    `serial` counts terms as they are made, so it is larger than that of any part.
+    """
 
     __slots__ = ("__weakref__", "args", "op", "serial", "symbols", "value")
 
@@ -39,6 +51,11 @@ class Term:
 
     def __sub__(self, other: "Term | int") -> "Term":
         return add(self, -_term(other))
+
+    __radd__ = __add__
+
+    def __rsub__(self, other: int) -> "Term":
+        return add(_term(other), -self)
 
     def __neg__(self) -> "Term":
         return mul(number(-1), self)
@@ -55,7 +72,12 @@ class Term:
     def __abs__(self) -> "Term":
         return maximum(self, -self)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return functools.partial(node, value=self.value), (self.op, *self.args)
+
     def __repr__(self) -> str:
+        if self.op == "named":
+            return "a named constant"
         if not self.args:
             return str(self.op if self.value is None else self.value)
         joint = {"add": " + ", "mul": "*", "pow": "^"}.get(self.op)
@@ -64,10 +86,12 @@ class Term:
 
     @property
     def whole(self) -> int | None:
+        """The value, if the term is a whole number."""
         return int(self.value) if self.op == "number" and self.value.denominator == 1 else None
 
 
 def node(op: str, *args: Term, value: Any = None) -> Term:
+    """The one term with this operation, arguments and value; nothing is simplified."""
     return _existing.get((op, args, value)) or _existing.setdefault((op, args, value), Term(op, args, value))
 
 
@@ -85,8 +109,27 @@ def symbol(name: str) -> Term:
     return node("symbol", value=name)
 
 
-def _term(value: Term | int) -> Term:
+def _term(value: Any) -> Term:
     return value if isinstance(value, Term) else number(value)
+
+
+def call(name: str, *arguments: Any) -> Term:
+    """A function of terms or rational numbers."""
+    return node(name, *map(_term, arguments))
+
+
+def named_within(term: Term, done: Container[Term] = ()) -> list[Term]:
+    """The named constants in the term and in their definitions, each after those that it uses.
+
+    Those that are `done` are not entered. There is no recursion, as definitions may nest hundreds deep.
+    """
+    seen, waiting = set(), [term]
+    while waiting:
+        part = waiting.pop()
+        if part not in seen and part not in done:
+            seen.add(part)
+            waiting += part.args
+    return sorted((part for part in seen if part.op == "named"), key=lambda part: part.serial)
 
 
 ZERO, ONE, HALF, PI, UNDEFINED = number(0), number(1), number(mpq(1, 2)), node("pi"), node("undefined")
@@ -101,6 +144,7 @@ def _flattened(op: str, terms: tuple[Term, ...]) -> list[Term]:
 
 
 def add(*terms: Term) -> Term:
+    """The sum, with rational multiples of the same term collected."""
     multiples: dict[Term, Any] = {}
     for term in _flattened("add", terms):
         multiple, rest = split_multiple(term)
@@ -111,6 +155,7 @@ def add(*terms: Term) -> Term:
 
 @cached
 def split_multiple(term: Term) -> tuple[Any, Term]:
+    """The term as a rational number times the rest."""
     if term.op == "number":
         return term.value, ONE
     if term.op == "mul" and term.args[0].op == "number":
@@ -120,6 +165,7 @@ def split_multiple(term: Term) -> tuple[Any, Term]:
 
 @cached
 def mul(*terms: Term) -> Term:
+    """The product, with its rational factors multiplied together and into a lone sum."""
     multiple, parts = mpq(1), []
     for term in _flattened("mul", terms):
         if term.op == "number":
@@ -147,6 +193,7 @@ def maximum(first: Term, second: Term) -> Term:
 
 
 def rebuild(term: Term, args: list[Term]) -> Term:
+    """The term's outermost operation on other arguments."""
     builders: dict[str, Any] = {"add": add, "mul": mul, "pow": power, "max": maximum}
     return builders[term.op](*args) if term.op in builders else node(term.op, *args)
 
@@ -180,18 +227,7 @@ def derivative(term: Term, variable: Term, order: int = 1) -> Term:
             return term.args[1] * x ** (term.args[1] - 1) * slopes[0]
         case "pow":
             return term * term.args[1] * slopes[0] / x + term * node("log", x) * slopes[1]
-        case "exp":
-            return term * slopes[0]
-        case "log":
-            return slopes[0] / x
-        case "sin":
-            return node("cos", x) * slopes[0]
-        case "cos":
-            return -node("sin", x) * slopes[0]
-        case "atan":
-            return slopes[0] / (x**2 + 1)
-        case "asin":
-            return slopes[0] * (ONE - x**2) ** -HALF
-        case "erf" | "erfi":
-            return node("exp", x**2 * (-1 if term.op == "erf" else 1)) * PI**-HALF * 2 * slopes[0]
+    slope = FUNCTIONS[term.op].slope if term.op in FUNCTIONS else None
+    if slope is not None and not any(variable.value in parameter.symbols for parameter in term.args[:-1]):
+        return mul(slope(call, *term.args), slopes[-1])
     raise Rejected(f"cannot differentiate {term.op}")

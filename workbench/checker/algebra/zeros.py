@@ -1,8 +1,8 @@
 """The zero test: multiply a formula out, using only rules that hold wherever the formula is defined.
 
 A sum is a dictionary from monomials to rationals. A monomial is a set of (atom, rational exponent). An atom
-is a symbol, pi or a root (a Term), ("exp", monomial), ("base", sum) for inverses and radicals, or
-(function, sum).
+is a symbol, pi, a root or a named constant (a Term), ("exp", monomial), ("base", sum) for inverses and
+radicals, or (function, sum, ...) with a sum for each argument.
 """
 
 import functools
@@ -13,11 +13,13 @@ import flint
 from gmpy2 import mpq
 
 from workbench.checker.algebra.algebraic import IMAGINARY, TURN, is_algebraic, vanishes
-from workbench.checker.algebra.terms import PI, Rejected, Term, cached, require
+from workbench.checker.algebra.functions import FUNCTIONS
+from workbench.checker.algebra.terms import MAX_EXPONENT, PI, Rejected, Term, cached, require
 
 Monomial = frozenset[tuple[Any, Any]]
 Sum = dict[Monomial, Any]
 _UNIT: Monomial = frozenset()
+_SHARE_OF_PI_AT_ONE = {"asin": mpq(1, 2), "atan": mpq(1, 4)}
 _I: Sum = {frozenset([(IMAGINARY, mpq(1, 2))]): mpq(1)}
 
 
@@ -44,7 +46,7 @@ def _inverses(total: Sum) -> list[tuple[Any, Any]]:
 def _expand(term: Term) -> Sum:
     if term.op == "number":
         return _plus({_UNIT: term.value})
-    if term.op in ("symbol", "pi", "root"):
+    if term.op in ("symbol", "pi", "root", "named"):
         return _monomial({term: mpq(1)})
     parts = [_expand(argument) for argument in term.args]
     match term.op:
@@ -65,15 +67,36 @@ def _expand(term: Term) -> Sum:
         case "sin" | "cos":
             up, down = (_scaled(_exp(_scaled(_times(parts[0], _I), sense)), mpq(1, 2)) for sense in (1, -1))
             return _plus(up, down) if term.op == "cos" else _times(_I, _plus(down, _scaled(up, -1)))
-        case "gamma":
-            return _monomial({("gamma", frozenset(parts[0].items())): mpq(1)})
-        case "atan" | "asin" | "erf" | "erfi" | "sinc" if not parts[0]:
-            return {_UNIT: mpq(1)} if term.op == "sinc" else {}
-        case "atan" | "asin" | "erf" | "erfi" | "sinc":
-            sense = _leading_sign(parts[0])
-            call = _monomial({(term.op, frozenset(_scaled(parts[0], sense).items())): mpq(1)})
-            return call if term.op == "sinc" else _scaled(call, sense)
+        case "gamma" if parts[0].keys() == {_UNIT} and 0 < parts[0][_UNIT] <= MAX_EXPONENT:
+            return _gamma_of_rational(parts[0][_UNIT])
+        case name if name in FUNCTIONS:
+            return _call(name, parts[:-1], parts[-1])
     raise Rejected(f"a formula still holds {term.op}")
+
+
+def _call(name: str, parameters: list[Sum], variable: Sum) -> Sum:
+    """A function's value as one atom, the same for x and -x if the function is even or odd."""
+    function = FUNCTIONS[name]
+    if not variable and function.at_zero is not None:
+        return _plus({_UNIT: mpq(function.at_zero)})
+    sense = _leading_sign(variable) if function.parity and variable else 1
+    arguments = [*parameters, _scaled(variable, sense)]
+    if arguments == [{_UNIT: 1}] and name in _SHARE_OF_PI_AT_ONE:
+        value = _scaled(_expand(PI), _SHARE_OF_PI_AT_ONE[name])
+    else:
+        value = _monomial({(name, *(frozenset(argument.items()) for argument in arguments)): mpq(1)})
+    return _scaled(value, sense if function.parity == -1 else 1)
+
+
+def _gamma_of_rational(x: Any) -> Sum:
+    """Γ(x) for x > 0, moved into (0, 1] by Γ(x + 1) = x Γ(x); there Γ(1) = 1 and Γ(1/2) = √π."""
+    factor = mpq(1)
+    while x > 1:
+        x -= 1
+        factor *= x
+    if x == 1:
+        return {_UNIT: factor}
+    return _scaled(_monomial({PI: x}) if 2 * x == 1 else _call("gamma", [], {_UNIT: x}), factor)
 
 
 def _kind(atom: Any) -> str:
@@ -82,6 +105,7 @@ def _kind(atom: Any) -> str:
 
 @cached
 def _depth(atom: Any) -> int:
+    """How deeply bases nest in a base. Outer ones are cleared first, as they may uncover inner ones."""
     return 1 + max(
         (_depth(a) for monomial, _ in atom[1] for a, _ in monomial if _kind(a) == "base"), default=0
     )
@@ -132,6 +156,7 @@ def _monomial(exponents: dict[Any, Any]) -> Sum:
 
 
 def _leading_sign(total: Sum) -> int:
+    """The sign of one coefficient, chosen so that a sum and its negative get opposite signs."""
     return 1 if total[min(total, key=hash)] > 0 else -1
 
 
@@ -168,6 +193,7 @@ def _is_positive(atom: Any) -> bool:
 
 
 def _primes(rational: Any) -> dict[frozenset[Any], int]:
+    """The prime factors of a positive rational, as sums, with their exponents. A huge number stays whole."""
     factors: dict[frozenset[Any], int] = {}
     for whole, sense in ((rational.numerator, 1), (rational.denominator, -1)):
         found = flint.fmpz(int(whole)).factor() if whole < 10**40 else [(whole, 1)]
@@ -215,6 +241,7 @@ def _exp(total: Sum, may_be_zero: bool = False) -> Sum:
 
 
 def _log(total: Sum) -> Sum:
+    """The logarithm, split over the factors that are known to be positive."""
     require(total, "a formula takes the logarithm of zero")
     content = _content(total)
     logs: list[tuple[Any, Any]] = list(_primes(content).items())
