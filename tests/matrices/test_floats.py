@@ -1,7 +1,6 @@
 """What is particular to floating point: shared factorisations, units, tolerances and honest warnings."""
 
 import tracemalloc
-import warnings
 
 import numpy as np
 import pytest
@@ -106,14 +105,11 @@ def test_a_ridge_is_reported_and_known_entries_are_kept():
     assert any("variances larger by" in note for note in notes)
 
 
-def test_a_tolerance_admits_rounded_entries():
+def test_a_tolerance_finds_the_rank_of_rounded_entries():
     factor = np.random.default_rng(0).standard_normal((12, 2))
     partial = hidden((factor @ factor.T).round(7), band_mask(12, 5))
-    with pytest.raises(wb.InputError, match="set a larger tolerance"):
-        wb.complete_matrix(partial)
-    with warnings.catch_warnings(action="ignore"):
-        report = completion_report(partial, tolerance=1e-5)
-    assert report.rank == 2
+    report = completion_report(partial, tolerance=1e-5)
+    assert report.rank == 2 and least_eigenvalue(report.matrix) > -1e-10
     np.testing.assert_allclose(report.matrix, factor @ factor.T, atol=1e-4)
 
 

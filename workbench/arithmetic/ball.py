@@ -40,7 +40,7 @@ class Ball(Rigorous):
     '[0.66666666666666666667 +/- 3.34e-21]'
     """
 
-    has_roots = gains_by_sharing = True
+    has_roots = gains_from_common_rows = True
 
     def __init__(self, exact: Rigorous | None = None, enclose: Callable[[Any], arb] = arb) -> None:
         self.exact, self.enclose = exact or Rational(), enclose

@@ -9,6 +9,7 @@ EPSILON = float(np.finfo(float).eps)
 RANK_ROUNDINGS = 4  # for each row of a block: a smaller conditional variance counts as zero
 NEGATIVE_ROUNDINGS = 64  # for each row of a block: a smaller negative eigenvalue counts as rounding
 LEAST_REFUSED_EIGENVALUE = 1e-12
+_CLEAR_PIVOT = 1e-10  # of its variance: far above what rounding leaves of a redundant variable
 
 
 def deviations(variances: Matrix) -> Matrix:
@@ -35,6 +36,40 @@ def pivoted_root(unit: Matrix, cut: float) -> tuple[Matrix, Indices]:
     root = np.empty((len(unit), rank))
     root[order - 1] = np.tril(factor[:, :rank])
     return root, order[:rank].astype(np.intp) - 1
+
+
+def is_semidefinite(matrix: Matrix, slack: float) -> bool:
+    """Whether the correlations have no eigenvalue below -`slack`. The variances are taken to be positive."""
+    from scipy.linalg.lapack import dpotrf
+
+    unit = unit_diagonal(matrix)[0]
+    np.fill_diagonal(unit, 1 + slack)
+    return bool(np.isfinite(unit).all()) and not dpotrf(unit.T, lower=1, clean=0, overwrite_a=1)[1]
+
+
+def regression_weights(covariance: Matrix, cross: Matrix) -> Matrix:
+    """The weights of the best linear prediction, in floating point, for one problem or a stack of them.
+
+    `covariance` is that of the given variables, and `cross` has their covariances with the targets, one row for
+    each given variable. A variable that the others determine gets the weight 0.
+
+    >>> regression_weights(np.array([[4.0, 4.0], [4.0, 4.0]]), np.array([[2.0], [2.0]])).ravel()
+    array([0.5, 0. ])
+    """
+    size, floating = covariance.shape[-1], Floating()
+    variances = np.diagonal(covariance, axis1=-2, axis2=-1)
+    try:
+        pivots = np.diagonal(np.linalg.cholesky(covariance), axis1=-2, axis2=-1) ** 2
+        if (pivots > _CLEAR_PIVOT * variances).all():
+            return np.linalg.solve(covariance, cross)
+    except np.linalg.LinAlgError:
+        pass
+    weights = np.zeros(cross.shape)
+    for problem in np.ndindex(covariance.shape[:-2]):
+        block = covariance[problem]
+        basis = pivoted_root(unit_diagonal(block)[0], floating.cut(size))[1]
+        weights[problem][basis] = floating.solve(block[np.ix_(basis, basis)], cross[problem][basis])
+    return weights
 
 
 class Floating(Arithmetic):

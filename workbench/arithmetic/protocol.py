@@ -55,7 +55,7 @@ class Arithmetic(ABC):
     """
 
     has_roots = False  # whether `number ** 0.5` is again a number
-    gains_by_sharing = False  # whether two small solves beat a large one; not so if numbers lengthen
+    gains_from_common_rows = False  # whether two small solves beat a large one; not so if numbers lengthen
 
     @abstractmethod
     def numbers(self, entries: Matrix) -> Matrix:

@@ -171,10 +171,17 @@ def path_to(end: int, before: dict[int, int]) -> list[int]:
     return path[::-1]
 
 
+def component_labels(mask: Mask) -> Indices:
+    """For each vertex of a symmetric mask, the number of its connected component."""
+    from scipy.sparse import csgraph, csr_array
+
+    return csgraph.connected_components(csr_array(mask), directed=False)[1]
+
+
 def components(mask: Mask, allowed: Mask) -> list[Indices]:
     """The connected components of the allowed vertices."""
-    left, found = allowed.copy(), []
-    while left.any():
-        found.append(np.sort(list(reach(int(left.argmax()), left, lambda v: mask[v].nonzero()[0]))))
-        left[found[-1]] = False
-    return found
+    vertices = np.flatnonzero(allowed)
+    if not len(vertices):
+        return []
+    labels = component_labels(mask[vertices][:, vertices])
+    return np.split(vertices[labels.argsort(kind="stable")], np.bincount(labels).cumsum()[:-1])

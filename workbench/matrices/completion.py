@@ -1,40 +1,21 @@
-"""Complete a partial covariance matrix."""
+"""Complete a partial covariance matrix: canonically on a chordal pattern, and otherwise by maximum determinant.
 
-from dataclasses import dataclass
+Waghmare and Panaretos, *The Completion of Covariance Kernels* (2022); Grone, Johnson, Sá and Wolkowicz,
+*Positive definite completions of partial Hermitian matrices* (1984).
+"""
+
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from workbench.arithmetic.floating import Floating
-from workbench.arithmetic.protocol import Arithmetic, Matrix
-from workbench.matrices.accuracy import is_covariance, plan, steadied
-from workbench.matrices.evaluation import WARNING_ERROR, rigorous, warn
-from workbench.matrices.links import Link, Progress, clique_links, fill, in_given_order
-from workbench.matrices.partial import Chordal, Partial, read_partial
-
-_NEGLIGIBLE_EIGENVALUE = 1e-10
-
-
-@dataclass(frozen=True)
-class Completion:
-    """A completed matrix, and what there is to know about it.
-
-    `method` is "canonical" or "maximum determinant", and `arithmetic` is "exact", "digits" or "float".
-    `error` estimates the largest error of a floating-point entry, in units of correlation. `notes` say
-    where the result falls short, and `assumptions` what was taken to hold of any symbols.
-
-    >>> completion_report([[1, 1, None], [1, 1, 1], [None, 1, 2]]).rank
-    2
-    """
-
-    matrix: Matrix
-    known: Matrix
-    method: str
-    arithmetic: str
-    rank: int
-    error: float = 0.0
-    notes: tuple[str, ...] = ()
-    assumptions: tuple[str, ...] = ()
+from workbench.arguments import whole_number
+from workbench.arithmetic.protocol import Matrix
+from workbench.matrices.evaluation import warn
+from workbench.matrices.input.partial import Partial, read_partial
+from workbench.matrices.maxdet.completion import complete_any_pattern
+from workbench.matrices.report import Completion, Progress
+from workbench.matrices.validity import on_valid_entries
 
 
 def complete_matrix(
@@ -43,6 +24,8 @@ def complete_matrix(
     digits: int | None = None,
     exact: bool | None = None,
     tolerance: float | None = None,
+    nearest: bool = False,
+    decimals: int | None = None,
     progress: Progress = None,
 ) -> Matrix:
     """The canonical completion of a covariance matrix whose unknown entries are NaN or None.
@@ -51,16 +34,28 @@ def complete_matrix(
     choice. `digits` gives mpmath numbers with that many significant digits guaranteed. `tolerance` is the
     conditional variance, relative to the unit-diagonal matrix, that floating point takes for zero.
 
+    Floats that are no covariance only because they were rounded move to a valid matrix that rounds to them.
+    `decimals` says how many were printed, where trailing zeros hide it. Other invalid floats are refused or,
+    with `nearest`, move to the nearest valid ones.
+
     On a pattern that is not chordal the result is the completion of greatest determinant, in floating point
-    or to `digits`. An `AccuracyWarning` says when accuracy was lost; an `InputError`, why there is no
-    completion.
+    or to `digits`. An `AccuracyWarning` says what moved and when accuracy was lost; an `InputError`, why there
+    is no completion.
 
     >>> complete_matrix([[1, "1/2", None], [None, 1, "1/3"], [None, None, 1]])
     array([[1, 1/2, 1/6],
            [1/2, 1, 1/3],
            [1/6, 1/3, 1]], dtype=object)
     """
-    report = completion_report(partial, digits=digits, exact=exact, tolerance=tolerance, progress=progress)
+    report = completion_report(
+        partial,
+        digits=digits,
+        exact=exact,
+        tolerance=tolerance,
+        nearest=nearest,
+        decimals=decimals,
+        progress=progress,
+    )
     warn(report.notes)
     return report.matrix
 
@@ -71,6 +66,8 @@ def completion_report(
     digits: int | None = None,
     exact: bool | None = None,
     tolerance: float | None = None,
+    nearest: bool = False,
+    decimals: int | None = None,
     progress: Progress = None,
 ) -> Completion:
     """`complete_matrix` with its method, rank, accuracy and assumptions; it takes notes instead of warning.
@@ -82,56 +79,15 @@ def completion_report(
     (a*b, ('-(a - 1)*(a + 1) > 0', '-(b - 1)*(b + 1) > 0'))
     """
     checked = read_partial(partial, digits=digits, exact=exact, tolerance=tolerance)
+    if decimals is not None:
+        whole_number(decimals, "decimals", 0, 300)
     if exact:
         checked.chordal("an exact completion")
-    return complete_checked(checked, progress)
 
+    def complete(valid: Partial) -> Completion:
+        report = complete_any_pattern(valid, progress)
+        if valid.given is not None:
+            report = replace(report, moved=float(np.nanmax(np.abs(report.matrix - valid.given))))
+        return replace(report, notes=valid.notes + report.notes)
 
-def complete_checked(partial: Partial, progress: Progress = None) -> Completion:
-    if isinstance(partial.structure, list):
-        from workbench.matrices.nonchordal import complete_nonchordal
-
-        return complete_nonchordal(partial, progress)
-    if partial.mode.kind == "float":
-        return _complete_floats(partial, progress)
-    chordal = partial.chordal()
-
-    lower, widest = np.tri(len(partial), dtype=bool), max(map(len, chordal.cliques.separators))
-
-    def compute(arithmetic: Arithmetic) -> tuple[Matrix, int]:
-        numbers, links = canonical(arithmetic, chordal, progress)
-        return numbers[lower], sum(link.rank for link in links)
-
-    triangle, rank, _, assumptions = rigorous(partial.mode, compute, expected_loss=len(partial) + 2 * widest)
-    matrix = np.empty(lower.shape, dtype=object)
-    matrix[lower] = matrix.T[lower] = triangle
-    if partial.mode.kind == "symbolic" and partial.mode.digits is None:
-        matrix[partial.known] = partial.values[partial.known]  # as they were written
-    return Completion(matrix, partial.known, "canonical", partial.mode.name, rank, assumptions=assumptions)
-
-
-def canonical(
-    arithmetic: Arithmetic, partial: Chordal, progress: Progress = None
-) -> tuple[Matrix, list[Link]]:
-    """The canonical completion as numbers of an arithmetic, in the given order, and its links."""
-    links = list(clique_links(arithmetic, partial))
-    return in_given_order(fill(arithmetic, partial, links, progress), partial), links
-
-
-def _complete_floats(partial: Partial, progress: Progress) -> Completion:
-    chordal, tolerance = partial.chordal(), partial.mode.tolerance
-    variances = partial.values.diagonal()[chordal.cliques.order]
-    chosen = plan(chordal, variances, tolerance)
-    rank = sum(link.rank for link in chosen.links)
-    with np.errstate(all="ignore"):
-        matrix = fill(Floating(), chordal, chosen.links, progress)
-        slack = max(_NEGLIGIBLE_EIGENVALUE, 10 * (tolerance or 0))
-        if chosen.error > WARNING_ERROR and not is_covariance(matrix, slack):
-            del matrix
-            chosen = steadied(chosen, variances)
-            matrix = fill(Floating(), chosen.partial, chosen.links, progress)
-            np.fill_diagonal(matrix, variances)
-    matrix = in_given_order(matrix, chordal)
-    if partial.uneven:
-        np.copyto(matrix, partial.values, where=partial.known)
-    return Completion(matrix, partial.known, "canonical", "float", rank, chosen.error, tuple(chosen.notes))
+    return on_valid_entries(checked, complete, strictly=True, nearest=nearest, decimals=decimals)

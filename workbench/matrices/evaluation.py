@@ -1,8 +1,12 @@
 """Run one computation in the arithmetic that the entries and options call for."""
 
 import math
+import os
+import sys
+import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -10,14 +14,16 @@ import numpy as np
 from workbench.arithmetic.floating import EPSILON, Floating, deviations
 from workbench.arithmetic.protocol import Arithmetic, Matrix
 from workbench.errors import InputError
-from workbench.matrices.entries import Mode
+from workbench.matrices.input.entries import Mode
 
 if TYPE_CHECKING:
     from workbench.arithmetic.elimination import Rigorous
 
 WARNING_ERROR = 1e-8  # in units of correlation
+NO_CORRECT_DIGIT = 2.0  # the same: no two correlations differ by more
 GUARD_DIGITS = 8
 SECOND_OPINION_MARGIN = 10
+_PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 # A computation returns an array of numbers, and any facts that are not numbers of the arithmetic.
 Computation = Callable[[Arithmetic], tuple[Matrix, Any]]
@@ -60,7 +66,7 @@ def evaluate(mode: Mode, compute: Computation, variances: tuple[Any, Any] = (1.0
             return float((difference / deviations(variances[1])).max(initial=0.0))
 
         error = estimated_error(first, disagreement)
-    warn(accuracy_notes(error), stacklevel=3)
+    warn(accuracy_notes(error))
     return Outcome(values, facts, error)
 
 
@@ -87,9 +93,12 @@ def accuracy_notes(error: float) -> list[str]:
     return [f"ill-conditioned blocks: the result {loss}; give exact entries and ask for digits to do better"]
 
 
-def warn(notes: list[str] | tuple[str, ...], stacklevel: int = 2) -> None:
+def warn(notes: Sequence[str]) -> None:
+    """Raise the notes as one warning, at the line of the user's program that led to them."""
     if notes:
-        warnings.warn("; ".join(notes), AccuracyWarning, stacklevel=stacklevel + 1)
+        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
+        depth = sum(1 for _ in takewhile(lambda file: file.startswith(_PACKAGE_FOLDER), files))
+        warnings.warn("; ".join(notes), AccuracyWarning, stacklevel=depth + 1)
 
 
 def exact_arithmetic(mode: Mode) -> "Rigorous":

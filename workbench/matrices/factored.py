@@ -7,17 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from workbench.arguments import generator, whole_number
+from workbench.arguments import generator, real_array, whole_number
 from workbench.arithmetic.floating import deviations, pivoted_root, unit_diagonal
 from workbench.arithmetic.protocol import Matrix
 from workbench.errors import InputError
-from workbench.matrices.accuracy import plan, steadied, times
-from workbench.matrices.entries import Mode, check_tolerance
+from workbench.matrices.blocks import compact
+from workbench.matrices.chordal.accuracy import float_chain, with_ridge
+from workbench.matrices.chordal.steps import times
 from workbench.matrices.evaluation import warn
-from workbench.matrices.partial import Chordal, compact, read_partial
-from workbench.matrices.sparse import MAX_FACTORED_ENTRIES, from_diagonals, from_sparse
+from workbench.matrices.input.entries import Mode, check_tolerance
+from workbench.matrices.input.partial import Chordal, Partial, read_partial
+from workbench.matrices.input.refusals import NoCovariance
+from workbench.matrices.input.sparse import MAX_FACTORED_ENTRIES, from_diagonals, from_sparse
+from workbench.matrices.validity import MAX_REPAIRED_ROWS, answer
 
-_UNSTEADY_ERROR = 1e-6
+_UNSTEADY_ERROR = 1e-6  # in correlation; past this, errors may feed back along the chain
+_COLUMNS_AT_ONCE = 64
 
 
 class FactoredCompletion:
@@ -33,29 +38,28 @@ class FactoredCompletion:
 
     __array_ufunc__ = None  # so that `x @ F` comes here
 
-    def __init__(self, partial: Chordal, variances: Matrix, tolerance: float | None) -> None:
-        chosen = plan(partial, variances, tolerance)
-        self.rank = sum(link.rank for link in chosen.links)
-        if chosen.error > _UNSTEADY_ERROR:
-            chosen = steadied(chosen, variances)
-        warn(chosen.notes, stacklevel=3)
-        self.shape, self.error = (len(partial), len(partial)), chosen.error
-        self._partial, self._links, self._scale = partial, chosen.links, deviations(variances)
+    def __init__(self, partial: Chordal, tolerance: float | None) -> None:
+        chain = float_chain(partial, tolerance)
+        if chain.error > _UNSTEADY_ERROR:
+            chain = with_ridge(chain)
+        warn(chain.notes)
+        self.shape, self.rank, self.error = (len(partial), len(partial)), chain.rank, chain.error
+        self._partial, self._steps, self._scale = partial, chain.steps, deviations(partial.variances)
         self._order, self._positions = partial.cliques.order, partial.cliques.positions
 
     def __repr__(self) -> str:
         return f"<FactoredCompletion of {self.shape[0]} rows and rank {self.rank}>"
 
     def __matmul__(self, vectors: Any) -> Matrix:
-        vectors = _floats(vectors)
+        vectors = real_array(vectors, "the vectors")
         if vectors.ndim not in (1, 2) or len(vectors) != self.shape[0]:
             raise InputError(
                 f"cannot multiply a matrix of shape {self.shape} by one of shape {vectors.shape}"
             )
-        return times(self._links, vectors[self._order])[self._positions]
+        return times(self._steps, vectors[self._order])[self._positions]
 
     def __rmatmul__(self, vectors: Any) -> Matrix:
-        return (self @ _floats(vectors).T).T
+        return (self @ real_array(vectors, "the vectors").T).T
 
     def __getitem__(self, key: tuple[Any, Any]) -> Any:
         """An entry, or the block on some rows and columns: each a number, a slice or a list."""
@@ -68,13 +72,13 @@ class FactoredCompletion:
         flipped = len(rows) < len(columns)
         many, few = (columns, rows) if flipped else (rows, columns)
         block = np.empty((len(many), len(few)))
-        for start in range(0, len(few), 64):
-            some = few[start : start + 64]
+        for start in range(0, len(few), _COLUMNS_AT_ONCE):
+            some = few[start : start + _COLUMNS_AT_ONCE]
             known = self._partial.entries(some, many).T if len(many) else block[:, : len(some)]
             if np.isnan(known).any():
                 picks = np.arange(self.shape[0])[:, None] == some
-                known = np.where(np.isnan(known), times(self._links, picks)[many], known)
-            block[:, start : start + 64] = known
+                known = np.where(np.isnan(known), times(self._steps, picks)[many], known)
+            block[:, start : start + _COLUMNS_AT_ONCE] = known
         block = (block.T if flipped else block).reshape(np.shape(down) + np.shape(across))
         return block if block.ndim else float(block)
 
@@ -86,7 +90,7 @@ class FactoredCompletion:
         """
         if self.rank < self.shape[0]:
             return -math.inf
-        blocks = (unit_diagonal(link.residual) for link in self._links)
+        blocks = (unit_diagonal(step.residual) for step in self._steps)
         return math.fsum(np.linalg.slogdet(unit)[1] + 2 * np.log(scale).sum() for unit, scale in blocks)
 
     def sample(self, count: int = 1, seed: Any = None) -> Matrix:
@@ -97,17 +101,18 @@ class FactoredCompletion:
         """
         count = whole_number(count, "the number of samples", 0, MAX_FACTORED_ENTRIES // self.shape[0])
         random, draws = generator(seed), np.empty((self.shape[0], count))
-        for link, root in zip(self._links, self._roots, strict=True):
+        for step, root in zip(self._steps, self._roots, strict=True):
             noise = root @ random.standard_normal((root.shape[1], count))
-            draws[link.new] = link.weights.T @ draws[compact(link.basis)] + noise
+            draws[step.new] = step.weights.T @ draws[compact(step.basis)] + noise
         return draws[self._positions].T
 
     @cached_property
     def _roots(self) -> list[Matrix]:
-        scales = (self._scale[link.new, None] for link in self._links)
+        """For each step, L with L·Lᵀ equal to its residual."""
+        scales = (self._scale[step.new, None] for step in self._steps)
         return [
-            scale * pivoted_root(link.residual / scale / scale.T, 0.0)[0][:, : link.rank]
-            for link, scale in zip(self._links, scales, strict=True)
+            scale * pivoted_root(step.residual / scale / scale.T, 0.0)[0][:, : step.rank]
+            for step, scale in zip(self._steps, scales, strict=True)
         ]
 
 
@@ -123,11 +128,9 @@ def factor_completion(partial: Any, *, tolerance: float | None = None) -> Factor
     """
     check_tolerance(tolerance)
     if hasattr(partial, "tocoo"):
-        return FactoredCompletion(*from_sparse(partial, Mode("float", tolerance=tolerance)), tolerance)
+        return _factor_stored(from_sparse(partial, Mode("float", tolerance=tolerance)), tolerance)
     checked = read_partial(partial, exact=False, tolerance=tolerance)
-    checked = replace(checked, values=checked.values.copy())  # the caller may go on to change the original
-    chordal = checked.chordal("the factored form")
-    return FactoredCompletion(chordal, checked.values.diagonal()[chordal.cliques.order], tolerance)
+    return _factor_dense(replace(checked, values=checked.values.copy()))  # the caller may change the original
 
 
 def factor_band(diagonals: Any, *, tolerance: float | None = None) -> FactoredCompletion:
@@ -139,13 +142,24 @@ def factor_band(diagonals: Any, *, tolerance: float | None = None) -> FactoredCo
     1.0
     """
     check_tolerance(tolerance)
-    return FactoredCompletion(*from_diagonals(_floats(diagonals)), tolerance)
+    return _factor_stored(from_diagonals(real_array(diagonals, "the diagonals")), tolerance)
 
 
-def _floats(values: Any) -> Matrix:
-    try:
-        if np.iscomplexobj(values):
-            raise TypeError
-        return np.asarray(values, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError("expected a rectangular array of real numbers") from error
+def _factor_dense(partial: Partial) -> FactoredCompletion:
+    def factor(valid: Partial) -> FactoredCompletion:
+        return FactoredCompletion(valid.chordal("the factored form"), valid.mode.tolerance)
+
+    return answer(partial, factor, strictly=True)
+
+
+def _factor_stored(partial: Chordal, tolerance: float | None) -> FactoredCompletion:
+    """Entries that may have to move are laid out in a square array, if there is room for one."""
+    fits = len(partial) <= MAX_REPAIRED_ROWS
+    if tolerance is None or not fits:
+        try:
+            return FactoredCompletion(partial, tolerance)
+        except NoCovariance as refusal:
+            if not fits:
+                raise InputError(str(refusal), refusal.witness) from None
+    values = partial.block(partial.cliques.positions)
+    return _factor_dense(Partial(Mode("float", tolerance=tolerance), values, ~np.isnan(values)))

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from workbench.errors import InputError
-from workbench.matrices.entries import read_entries
+from workbench.matrices.input.entries import read_entries
 from workbench.plots import style
 
 _MOST_LABELS = 25

@@ -7,7 +7,7 @@ import scipy.linalg
 
 from workbench.arithmetic.protocol import Indices, Matrix
 
-MAX_DIRECT_UNKNOWNS = 5_000
+_MOST_DIRECT_UNKNOWNS = 5_000
 _MAX_ITERATIONS = 2_000
 _MAX_LEAST_SQUARES_WORK = 2e10
 _ILL_CONDITIONED = 1e4  # Newton's equations square it
@@ -32,7 +32,7 @@ class Newton:
             self.inverse.diagonal().max() > _ILL_CONDITIONED
             and (self.size * unknowns) ** 2 < _MAX_LEAST_SQUARES_WORK
         )
-        self._direct = fewest <= MAX_DIRECT_UNKNOWNS
+        self._direct = fewest <= _MOST_DIRECT_UNKNOWNS
         affordable = (fewest**3 / 3 + 1000 * fewest**2) / (8 * self.size**3 + 2e6)
         self._iterations = min(int(affordable), _MAX_ITERATIONS) if self._direct else _MAX_ITERATIONS
 

@@ -11,12 +11,12 @@ from workbench.arithmetic.floating import Floating
 from workbench.arithmetic.protocol import Arithmetic, Indices, Matrix
 from workbench.domains.elimination import clique_sequence, components
 from workbench.errors import InputError
-from workbench.matrices.accuracy import plan
-from workbench.matrices.completion import complete_checked
-from workbench.matrices.entries import Mode
+from workbench.matrices.chordal.accuracy import float_chain
+from workbench.matrices.chordal.steps import clique_steps
 from workbench.matrices.evaluation import accuracy_notes, rigorous, warn
-from workbench.matrices.links import clique_links
-from workbench.matrices.partial import Chordal, Partial, read_partial
+from workbench.matrices.input.entries import Mode
+from workbench.matrices.input.partial import Chordal, Partial, read_partial
+from workbench.matrices.maxdet.completion import complete_any_pattern
 
 
 def entry_range(partial: Any, i: int, j: int, *, tolerance: float | None = None) -> tuple[float, float]:
@@ -48,11 +48,11 @@ def entry_range(partial: Any, i: int, j: int, *, tolerance: float | None = None)
 
 
 def _nonchordal(checked: Partial, i: int, j: int) -> tuple[float, float]:
-    from workbench.matrices.programmes import semidefinite_range
+    from workbench.matrices.questions.programmes import semidefinite_range
 
     floats = replace(checked, mode=Mode("float", tolerance=checked.mode.tolerance))
     floats = replace(floats, values=checked.floats())
-    complete_checked(floats)  # or refuse, if there is no completion
+    complete_any_pattern(floats)  # or refuse, if there is no completion
     parts = components(checked.known, floats.values.diagonal() > 0)
     rows = next((part for part in parts if i in part and j in part), None)
     if rows is None or checked.known[i, j]:
@@ -71,13 +71,13 @@ def _chordal(checked: Partial, i: int, j: int) -> tuple[float, float]:
     between = chordal.cliques.between(*ends)
     chain = [ends[:1], *between, ends[1:]] if between and all(map(len, between)) else []
     if mode.kind == "float":
-        error = plan(chordal, checked.values.diagonal()[chordal.cliques.order], mode.tolerance).error
-        warn(accuracy_notes(error) if chain else [], stacklevel=3)
+        error = float_chain(chordal, mode.tolerance).error
+        warn(accuracy_notes(error) if chain else [])
         steps = _correlations(Floating(mode.tolerance), chordal, chain)
     else:
 
         def compute(arithmetic: Arithmetic) -> tuple[Matrix, list[tuple[Matrix, int]]]:
-            list(clique_links(arithmetic, chordal))
+            list(clique_steps(arithmetic, chordal))
             found = _correlations(arithmetic, chordal, chain)
             # Moved away from zero, the correlations' guaranteed digits are decimal places.
             return np.concatenate([arithmetic.zeros(0), *(block.ravel() + 2 for block, _ in found)]), found
@@ -89,7 +89,7 @@ def _chordal(checked: Partial, i: int, j: int) -> tuple[float, float]:
         return -1.0, 1.0
     maps = [_onward(block, rank) for block, rank in steps]
     if len(maps) > 2:
-        from workbench.matrices.programmes import cone_range
+        from workbench.matrices.questions.programmes import cone_range
 
         return cone_range(maps)
     into, (onward,) = maps

@@ -10,17 +10,25 @@ from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.domains.elimination import clique_sequence, components
 from workbench.domains.graphs import any_cliques
 from workbench.errors import InputError
-from workbench.matrices.completion import Completion, complete_checked
-from workbench.matrices.determinant import Maximum, NoCompletion, maximise
-from workbench.matrices.entries import Mode
+from workbench.matrices.blocks import listed
+from workbench.matrices.chordal.completion import complete_chordal
 from workbench.matrices.evaluation import accuracy_notes, rigorous
-from workbench.matrices.links import Progress, naming
-from workbench.matrices.partial import Partial, listed
+from workbench.matrices.input.entries import Mode
+from workbench.matrices.input.partial import Partial
+from workbench.matrices.input.refusals import NoCovariance, refusing_indefinite
+from workbench.matrices.maxdet.central_path import Maximum, NoCompletion, maximise
+from workbench.matrices.report import Completion, Progress
 
 MAX_NONCHORDAL_ROWS = 2_000
 MAX_NONCHORDAL_ROWS_WITH_DIGITS = 300
 _CLIQUES_SEARCHED = 5_000
 _UNDECIDED_SHIFT = 1e-6
+
+
+def complete_any_pattern(partial: Partial, progress: Progress = None) -> Completion:
+    return (
+        complete_chordal(partial, progress) if partial.is_chordal else complete_nonchordal(partial, progress)
+    )
 
 
 def complete_nonchordal(partial: Partial, progress: Progress = None) -> Completion:
@@ -49,14 +57,14 @@ def complete_nonchordal(partial: Partial, progress: Progress = None) -> Completi
             "the pattern is not chordal, so the result is in floating point; ask for digits to refine it"
         )
     unknown = np.array(np.nan if mode.kind == "float" else None)
-    report = complete_checked(Partial(mode, np.where(easy, values, unknown), easy))
+    report = complete_chordal(Partial(mode, np.where(easy, values, unknown), easy))
     error, rank = report.error, report.rank
     for rows, cycle in hard:
         within = np.ix_(rows, rows)
         (unit, scale), holes = unit_diagonal(floats[within]), ~partial.known[within]
         found = _maximum(partial, rows, cycle, unit, scale, progress)
         if digits:
-            from workbench.matrices.refinement import refine
+            from workbench.matrices.maxdet.refinement import refine
 
             report.matrix[within], remarks = refine(mode, values[within], holes, found.matrix)
         else:
@@ -94,7 +102,7 @@ def _maximum(
         _check_cliques(partial, rows)
         proof = np.zeros(partial.known.shape)
         proof[np.ix_(rows, rows)] = failure.proof / scale[:, None] / scale
-        raise InputError(
+        raise NoCovariance(
             f"no completion exists: however the holes are filled, the correlations have an eigenvalue of "
             f"{failure.value:.2g} or less (rows {listed(cycle)} form a cycle with no chord)",
             witness={"cycle": cycle, "matrix": proof, "value": failure.value},
@@ -106,7 +114,7 @@ def _maximum(
                 "cannot guarantee digits: the pattern is not chordal and no completion is clearly definite"
             )
         if found.shift > max(_UNDECIDED_SHIFT, 2 * slack):
-            raise InputError(
+            raise NoCovariance(
                 "cannot decide whether a completion exists: the pattern is not chordal, and the best filling "
                 f"found may have an eigenvalue of -{found.shift:.1e}; set a larger tolerance to accept it"
             )
@@ -121,7 +129,7 @@ def _check_cliques(partial: Partial, rows: Indices) -> None:
 
 def _check_block(partial: Partial, rows: Indices) -> None:
     block = partial.values[np.ix_(rows, rows)]
-    with naming(rows):
+    with refusing_indefinite(rows):
         if partial.mode.kind == "float":
             Floating(partial.mode.tolerance).basis(block)
         else:

@@ -11,9 +11,9 @@ from workbench.arithmetic.precision import working_precision
 from workbench.arithmetic.protocol import Matrix, each
 from workbench.arithmetic.rational import Rational, from_flint, to_flint
 from workbench.errors import InputError
-from workbench.matrices.entries import Mode
 from workbench.matrices.evaluation import ball_arithmetic, target_bits
-from workbench.matrices.newton import Newton
+from workbench.matrices.input.entries import Mode
+from workbench.matrices.maxdet.newton import Newton
 
 _SPARE_BITS = 192
 

@@ -91,7 +91,7 @@ def _minimum(objective: Matrix, constraints: Any, bounds: Matrix, cones: list[An
     if not error < 0.01:
         raise InputError(f"the range cannot be computed: the cone programme ended as {solution.status}")
     if error > RANGE_ERROR:
-        warn([f"the range may be wrong by about {error:.0e} in units of correlation"], stacklevel=5)
+        warn([f"the range may be wrong by about {error:.0e} in units of correlation"])
     return float(solution.obj_val)
 
 

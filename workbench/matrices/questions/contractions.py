@@ -1,4 +1,9 @@
-"""Every completion on a chordal pattern: one contraction at each join. Floating point only."""
+"""Every completion on a chordal pattern: one contraction at each join. Floating point only.
+
+At a join the new block is the canonical one plus A^½ Ψ C^½, where A and C are the Schur complements of the two
+sides on the separator, and Ψ has norm at most 1. Waghmare and Panaretos, *The Completion of Covariance
+Kernels* (2022).
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,14 +14,17 @@ from workbench.arguments import generator
 from workbench.arithmetic.floating import Floating, deviations, pivoted_root
 from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.errors import InputError
-from workbench.matrices.accuracy import plan
-from workbench.matrices.conditioning import covariance_rank
-from workbench.matrices.entries import read_entries
+from workbench.matrices.blocks import complement, first_where, submatrix
+from workbench.matrices.chordal.accuracy import float_chain
+from workbench.matrices.chordal.steps import Step, clique_steps, extend, in_given_order
 from workbench.matrices.evaluation import WARNING_ERROR, accuracy_notes, warn
-from workbench.matrices.links import Link, clique_links, extend, in_given_order, outside
-from workbench.matrices.partial import Chordal, Partial, read_partial, read_whole, submatrix
+from workbench.matrices.input.entries import read_entries
+from workbench.matrices.input.partial import Chordal, Partial, read_partial
+from workbench.matrices.validity import answer, read_covariance
 
 MAX_CONTRACTION_WORK = 10**12  # the sum over the joins of the cube of the number of earlier rows
+_NORM_ROUNDING = 1e-12  # by which the norm of a contraction may exceed 1
+_RANK_ROWS = 8  # the rank tolerance is that of a block this many times as large, as errors add up over joins
 
 
 class Join(NamedTuple):
@@ -39,11 +47,12 @@ def joins(partial: Any) -> list[Join]:
     3
     """
     cliques = read_partial(partial, exact=False).chordal("a join").cliques
-    return [
-        Join(*(cliques.order[rows].tolist() for rows in (outside(given, new.start), given, new)))
-        for k in range(1, len(cliques))
-        for given, new in [(cliques.separators[k], cliques.new(k))]
-    ]
+    found = []
+    for k in range(1, len(cliques)):
+        separator, new = cliques.separators[k], cliques.new(k)
+        earlier = complement(separator, new.start)
+        found.append(Join(*(cliques.order[rows].tolist() for rows in (earlier, separator, new))))
+    return found
 
 
 def from_contractions(partial: Any, contractions: Sequence[Any], *, tolerance: float | None = None) -> Matrix:
@@ -69,7 +78,7 @@ def from_contractions(partial: Any, contractions: Sequence[Any], *, tolerance: f
             raise InputError(
                 f"contraction {number} must be a finite matrix of shape {(len(left), len(right))}"
             )
-        if (norm := np.linalg.norm(contraction, 2)) > 1 + 1e-12:
+        if (norm := np.linalg.norm(contraction, 2)) > 1 + _NORM_ROUNDING:
             raise InputError(f"contraction {number} has norm {norm:.13g}, which is more than 1")
         return _isometry(left).T @ contraction @ _isometry(right)
 
@@ -98,67 +107,67 @@ def to_contractions(partial: Any, completion: Any, *, tolerance: float | None = 
     >>> to_contractions([[5, 1, None], [1, 1, 1], [None, 1, 2]], [[5, 1, 2], [1, 1, 1], [2, 1, 2]])
     [array([[0.5]])]
     """
-    (checked, chordal), whole = (
-        _read(partial, tolerance),
-        read_whole(completion, exact=False, tolerance=tolerance),
-    )
+    checked, chordal = _read(partial, tolerance)
+    whole = read_covariance(completion, exact=False, tolerance=tolerance or WARNING_ERROR)
+    warn(whole.notes)
     if len(whole) != len(checked):
         raise InputError(f"the completion has {len(whole)} rows, but the partial matrix has {len(checked)}")
     scale = deviations(checked.values.diagonal())
-    for i, j in np.argwhere(np.abs(whole.values - checked.values) / scale[:, None] / scale > WARNING_ERROR)[
-        :1
-    ]:
-        raise InputError(f"the completion changes the known entry ({i}, {j})")
-    covariance_rank(Floating(tolerance or WARNING_ERROR), whole)
+    if changed := first_where(np.abs(whole.values - checked.values) / scale[:, None] / scale > WARNING_ERROR):
+        raise InputError(f"the completion changes the known entry {changed}")
     order = chordal.cliques.order
     matrix, scale, found = whole.values[np.ix_(order, order)], scale[order], []
-    for link, far, left, right in _steps(checked, chordal, matrix):
-        change = matrix[far, link.new] - submatrix(matrix, far, link.basis) @ link.weights
-        core = np.linalg.lstsq(left / scale[far, None], change / scale[far, None])[0]
-        core = np.linalg.lstsq(right / scale[link.new, None], core.T / scale[link.new, None])[0].T
+    for step, far, left, right in _joins_with_roots(checked, chordal, matrix):
+        change = matrix[far, step.new] - submatrix(matrix, far, step.basis) @ step.weights
+        middle = np.linalg.lstsq(left / scale[far, None], change / scale[far, None])[0]
+        middle = np.linalg.lstsq(right / scale[step.new, None], middle.T / scale[step.new, None])[0].T
         # The completion is a covariance, so only rounding can have put a singular value above 1.
-        u, values, v = np.linalg.svd(core, full_matrices=False)
+        u, values, v = np.linalg.svd(middle, full_matrices=False)
         found.append(_isometry(left) @ (u * np.minimum(values, 1)) @ v @ _isometry(right).T)
     return found
 
 
 def _read(partial: Any, tolerance: float | None) -> tuple[Partial, Chordal]:
-    checked = read_partial(partial, exact=False, tolerance=tolerance)
-    chordal = checked.chordal("a contraction")
-    if (chordal.cliques.bounds[:-1].astype(float) ** 3).sum() > MAX_CONTRACTION_WORK:
-        raise InputError(
-            f"{len(chordal.cliques)} cliques on {len(chordal)} rows are too many for contractions"
-        )
-    error = plan(chordal, checked.values.diagonal()[chordal.cliques.order], tolerance).error
-    warn(accuracy_notes(error), stacklevel=3)
-    return checked, chordal
+    """The valid entries, with a warning if they are ill-conditioned."""
+
+    def check(valid: Partial) -> tuple[Partial, Chordal]:
+        chordal = valid.chordal("a contraction")
+        if (chordal.cliques.bounds[:-1].astype(float) ** 3).sum() > MAX_CONTRACTION_WORK:
+            raise InputError(
+                f"{len(chordal.cliques)} cliques on {len(chordal)} rows are too many for contractions"
+            )
+        warn(accuracy_notes(float_chain(chordal, tolerance).error))
+        return valid, chordal
+
+    return answer(read_partial(partial, exact=False, tolerance=tolerance), check, strictly=True)
 
 
 def _build(checked: Partial, chordal: Chordal, coupling: Callable[[Matrix, Matrix], Matrix]) -> Matrix:
+    """The completion whose block at each join is the canonical one plus L · coupling(L, R) · Rᵀ."""
     matrix, first = np.empty((len(chordal), len(chordal))), chordal.cliques.new(0)
     matrix[first, first] = chordal.block(chordal.cliques.clique(0))
-    for link, far, left, right in _steps(checked, chordal, matrix):
-        extend(Floating(), chordal, matrix, link)
-        matrix[far, link.new] += left @ coupling(left, right) @ right.T
-        matrix[link.new, far] = matrix[far, link.new].T
+    for step, far, left, right in _joins_with_roots(checked, chordal, matrix):
+        extend(Floating(), chordal, matrix, step)
+        matrix[far, step.new] += left @ coupling(left, right) @ right.T
+        matrix[step.new, far] = matrix[far, step.new].T
     return in_given_order(matrix, chordal)
 
 
-def _steps(
+def _joins_with_roots(
     checked: Partial, chordal: Chordal, matrix: Matrix
-) -> Iterator[tuple[Link, Indices, Matrix, Matrix]]:
+) -> Iterator[tuple[Step, Indices, Matrix, Matrix]]:
     """Each join, its earlier rows, and factors L·Lᵀ of its two Schur complements in the matrix so far."""
     arithmetic = Floating(checked.mode.tolerance)
-    scale = deviations(checked.values.diagonal()[chordal.cliques.order])
+    scale = deviations(chordal.variances)
 
     def root(residual: Matrix, units: Matrix, rank: int | None = None) -> Matrix:
         unit = residual / units[:, None] / units
-        return pivoted_root(unit, arithmetic.cut(8 * len(chordal)))[0][:, :rank] * units[:, None]
+        return pivoted_root(unit, arithmetic.cut(_RANK_ROWS * len(chordal)))[0][:, :rank] * units[:, None]
 
-    for link in list(clique_links(arithmetic, chordal))[1:]:
-        far = outside(link.given, link.new.start)
-        left = root(arithmetic.regress_on(matrix, link.basis, far).residual, scale[far])
-        yield link, far, left, root(link.residual, scale[link.new], link.rank)
+    for step in list(clique_steps(arithmetic, chordal))[1:]:
+        far = complement(step.given, step.new.start)
+        left = root(arithmetic.regress_on(matrix, step.basis, far).residual, scale[far])
+        yield step, far, left, root(step.residual, scale[step.new], step.rank)
 
 
 def _isometry(factor: Matrix) -> Matrix:

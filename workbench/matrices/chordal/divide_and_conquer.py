@@ -2,7 +2,7 @@
 
 Neighbouring separators have most of their rows in common. Conditioning on that core once leaves a smaller
 problem of the same kind, which is split in turn. At the bottom a group of small cliques is factored in one
-batch and merged into one link, so that filling in is a few large products rather than many thin ones.
+batch and merged into one step, so that filling in is a few large products rather than many thin ones.
 """
 
 from itertools import pairwise
@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arithmetic.protocol import Indices, Matrix
-from workbench.matrices.partial import compact, submatrix
+from workbench.matrices.blocks import compact, submatrix
 
 GROUP = 24  # new variables in one batch
 _SMALL_CORE = 8  # a smaller core does not repay the calls that remove it

@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.arithmetic.protocol import Arithmetic, Indices, Regression
-from workbench.matrices.entries import is_known
-from workbench.matrices.partial import Chordal
+from workbench.matrices.input.entries import is_known
+from workbench.matrices.input.partial import Chordal
 
 _LEAST_ROWS = 10
 _LEAST_SHARE = 0.7  # of the first separator
 
 
-class Core(NamedTuple):
+class CommonRows(NamedTuple):
     """The `rows` common to the separators of the cliques before `stop`, and the `rest` regressed on them."""
 
     stop: int
@@ -33,7 +33,7 @@ class Core(NamedTuple):
         return Regression(np.arange(len(given)), weights, residual)
 
 
-def core_from(arithmetic: Arithmetic, partial: Chordal, start: int) -> Core | None:
+def common_rows_from(arithmetic: Arithmetic, partial: Chordal, start: int) -> CommonRows | None:
     """What the definite separator of clique `start` shares with the next ones, if that is worth having."""
     cliques, stop = partial.cliques, start + 1
     rows = first = cliques.separators[start]
@@ -48,4 +48,4 @@ def core_from(arithmetic: Arithmetic, partial: Chordal, start: int) -> Core | No
     window = partial.block(np.concatenate([rows, rest]))
     # An unknown entry reaches only its own place in the Schur complement, which no clique reads.
     window = np.where(is_known(window), window, window[0, 0])
-    return Core(stop, rows, rest, arithmetic.regress(window, len(rows), definite=True))
+    return CommonRows(stop, rows, rest, arithmetic.regress(window, len(rows), definite=True))

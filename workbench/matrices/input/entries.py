@@ -40,7 +40,15 @@ class Mode:
 def read_entries(
     *arrays: Any, digits: int | None = None, exact: bool | None = None, tolerance: float | None = None
 ) -> tuple[Mode, list[Matrix]]:
-    """Choose one arithmetic for all the arrays, and convert them to it. Float arrays are not copied."""
+    """Choose one arithmetic for all the arrays, and convert them to it. Float arrays are not copied.
+
+    Floats give floats. Integers, fractions, text and SymPy entries are exact, unless `exact` is false or there is
+    a `tolerance`. `digits`, or mpmath entries, ask for that many guaranteed digits.
+
+    >>> mode, (entries,) = read_entries([1, "1/3", None])
+    >>> mode.name, entries
+    ('exact', array([1, 1/3, None], dtype=object))
+    """
     raw = [_as_array(array) for array in arrays]
     kinds = set().union(*map(_kinds, raw))
     if digits is None and exact is None and "mpmath" in kinds:
@@ -72,6 +80,24 @@ def read_entries(
     if digits is not None and any(formula.free_symbols for formula in formulas):
         raise InputError("digits need numbers, but the entries contain symbols")
     return Mode("symbolic", digits, formulas=formulas), entries
+
+
+def as_mpmath(entries: Matrix) -> Matrix:
+    """Exact entries from `read_entries` as mpmath numbers of the working precision. None stays None.
+
+    >>> as_mpmath(read_entries(["1/4", None])[1][0])
+    array([mpf('0.25'), None], dtype=object)
+    """
+    import mpmath
+
+    def convert(entry: Any) -> Any:
+        if hasattr(entry, "q"):
+            return mpmath.mpf(int(entry.p)) / int(entry.q)
+        if entry is not None and entry.free_symbols:
+            raise InputError("digits need numbers, but the entries contain symbols")
+        return None if entry is None else mpmath.mpf(entry.evalf(mpmath.mp.dps + 5))
+
+    return each(convert, entries)
 
 
 def is_known(entries: Matrix) -> Matrix:
@@ -120,7 +146,7 @@ def _check_options(digits: int | None, exact: bool | None, tolerance: float | No
 
 def _as_array(values: Any) -> Matrix:
     if hasattr(values, "tocoo"):
-        from workbench.matrices.sparse import to_dense
+        from workbench.matrices.input.sparse import to_dense
 
         return to_dense(values)
     if hasattr(values, "to_numpy"):

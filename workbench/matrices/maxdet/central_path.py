@@ -11,8 +11,8 @@ import numpy as np
 
 from workbench.arithmetic.floating import EPSILON
 from workbench.arithmetic.protocol import Matrix
-from workbench.matrices.links import Progress
-from workbench.matrices.newton import Newton
+from workbench.matrices.maxdet.newton import Newton
+from workbench.matrices.report import Progress
 
 _MAX_STEPS = 300
 _MAX_CENTRING_STEPS = 40

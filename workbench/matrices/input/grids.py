@@ -8,8 +8,8 @@ from workbench.arithmetic.protocol import Matrix
 from workbench.domains.grids import discretised
 from workbench.errors import InputError
 from workbench.kernels import kernel as read_kernel
-from workbench.matrices.entries import MAX_EXACT_ROWS
-from workbench.matrices.partial import compact
+from workbench.matrices.blocks import compact
+from workbench.matrices.input.entries import MAX_EXACT_ROWS
 
 
 def partial_matrix(kernel: Any, domain: Any, grid: Any, *, exact: bool = False) -> Matrix:

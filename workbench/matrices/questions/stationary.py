@@ -1,4 +1,8 @@
-"""The canonical completion of a Toeplitz band, which is again Toeplitz."""
+"""The canonical completion of a Toeplitz band, which is again Toeplitz.
+
+The regression of one variable on those just before it gives the Yule-Walker recursion, which extends the lags.
+Dym and Gohberg, *Extensions of band matrices with band inverses* (1981).
+"""
 
 from typing import Any
 
@@ -7,9 +11,9 @@ import numpy as np
 from workbench.arguments import whole_number
 from workbench.arithmetic.protocol import Arithmetic, Matrix
 from workbench.errors import InputError
-from workbench.matrices.entries import MAX_EXACT_ROWS, MAX_ROWS, read_entries, read_vector
 from workbench.matrices.evaluation import evaluate
-from workbench.matrices.links import naming
+from workbench.matrices.input.entries import MAX_EXACT_ROWS, MAX_ROWS, read_entries, read_vector
+from workbench.matrices.input.refusals import NoCovariance, refusing_indefinite
 
 MAX_LAGS = 10_000_000
 MAX_EXACT_LAGS = 10_000
@@ -34,7 +38,7 @@ def stationary_extension(lags: Any, size: int, **options: Any) -> Matrix:
     block = entries[np.abs(rows[:, None] - rows)]
 
     def compute(arithmetic: Arithmetic) -> tuple[Matrix, None]:
-        with naming(rows):
+        with refusing_indefinite(rows):
             definite = len(arithmetic.basis(block)) == len(rows)
             basis, weights, _ = arithmetic.regress(block, order, definite)
         result = arithmetic.zeros(size)
@@ -46,7 +50,10 @@ def stationary_extension(lags: Any, size: int, **options: Any) -> Matrix:
                 result[lag] = result[lag - order + basis] @ weights[:, 0]
         return result, None
 
-    return evaluate(mode, compute, (entries[0], entries[0])).values
+    try:
+        return evaluate(mode, compute, (entries[0], entries[0])).values
+    except NoCovariance as refusal:  # lags are not moved, since the repaired matrix would not be Toeplitz
+        raise InputError(str(refusal), refusal.witness) from None
 
 
 def _filtered(latest: Matrix, basis: Matrix, weights: Matrix, count: int) -> Matrix:

@@ -7,15 +7,14 @@ import numpy as np
 from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.domains.elimination import sequence_of, staircase
 from workbench.errors import InputError
-from workbench.matrices.entries import MAX_ROWS, Mode
-from workbench.matrices.partial import (
-    Chordal,
-    beyond_rounding,
-    check_diagonal,
-    compact,
+from workbench.matrices.blocks import compact
+from workbench.matrices.input.entries import MAX_ROWS, Mode
+from workbench.matrices.input.partial import Chordal, allowed_asymmetry, asymmetries
+from workbench.matrices.input.refusals import (
     refuse_asymmetry,
     refuse_infinite,
     require_chordal,
+    require_variances,
 )
 
 MAX_FACTORED_ROWS = 10_000_000
@@ -31,8 +30,8 @@ def to_dense(matrix: Any) -> Matrix:
     return dense
 
 
-def from_sparse(matrix: Any, mode: Mode) -> tuple[Chordal, Matrix]:
-    """A checked partial matrix whose known entries are the stored ones, and its variances."""
+def from_sparse(matrix: Any, mode: Mode) -> Chordal:
+    """A checked partial matrix whose known entries are the stored ones."""
     _check_size(matrix.shape[0], matrix.nnz)
     stored, size = _stored(matrix), matrix.shape[0]
     values = stored.data
@@ -40,7 +39,7 @@ def from_sparse(matrix: Any, mode: Mode) -> tuple[Chordal, Matrix]:
     places = type(stored)(
         (np.arange(1, stored.nnz + 1, dtype=np.int32), stored.indices, stored.indptr), stored.shape
     )
-    check_diagonal(places.diagonal() > 0)
+    require_variances(places.diagonal() > 0)
     variances, mirror = values[places.diagonal() - 1], places.T.tocsr()
     if np.isinf(values).any():
         refuse_infinite(*(index[np.isinf(values).argmax()] for index in places.tocoo().coords))
@@ -48,7 +47,9 @@ def from_sparse(matrix: Any, mode: Mode) -> tuple[Chordal, Matrix]:
     if both.nnz < 2 * places.nnz - size:
         other = places.minimum(mirror).tocoo()
         one, two = values[other.data - 1], values[both.multiply(other.astype(bool)).tocoo().data - 1]
-        for k in np.flatnonzero(beyond_rounding(one, two, variances, other.row, other.col, mode))[:1]:
+        for k in np.flatnonzero(
+            asymmetries(one, two, variances, other.row, other.col) > allowed_asymmetry(values, mode)
+        )[:1]:
             refuse_asymmetry(other.row[k], other.col[k], one[k], two[k])
     starts, columns, values = both.indptr, both.indices, values[both.data - 1]
     structure = sequence_of(
@@ -73,11 +74,11 @@ def from_sparse(matrix: Any, mode: Mode) -> tuple[Chordal, Matrix]:
         block[np.repeat(np.arange(len(rows)), counts), where] = values[taken]
         return block[:, :-1]
 
-    return Chordal(cliques, entries), variances[cliques.order]
+    return Chordal(cliques, entries, variances[cliques.order])
 
 
-def from_diagonals(diagonals: Matrix) -> tuple[Chordal, Matrix]:
-    """A checked band in LAPACK's lower form, and its variances."""
+def from_diagonals(diagonals: Matrix) -> Chordal:
+    """A checked band in LAPACK's lower form."""
     if diagonals.ndim != 2 or not 0 < len(diagonals) <= diagonals.shape[1]:
         raise InputError(
             f"a band is one row for each diagonal, no more than its columns, not shape {diagonals.shape}"
@@ -87,7 +88,7 @@ def from_diagonals(diagonals: Matrix) -> tuple[Chordal, Matrix]:
     # Row j holds the entries from (j, j) downwards, and one NaN that stands for all those beyond the band.
     lower = np.full((size, count + 1), np.nan)
     lower[:, :count] = diagonals.T
-    check_diagonal(~np.isnan(lower[:, 0]))
+    require_variances(~np.isnan(lower[:, 0]))
     for lag in range(count):
         for column in np.flatnonzero(~np.isfinite(diagonals[lag, : size - lag]))[:1]:
             raise InputError(f"entry ({column + lag}, {column}) of the band is unknown or infinite")
@@ -96,7 +97,7 @@ def from_diagonals(diagonals: Matrix) -> tuple[Chordal, Matrix]:
         lags = np.minimum(np.abs(down[:, None] - across), count)
         return lower.take(np.minimum(down[:, None], across) * (count + 1) + lags)
 
-    return Chordal(staircase(np.maximum(np.arange(size) - count + 1, 0)), entries), lower[:, 0]
+    return Chordal(staircase(np.maximum(np.arange(size) - count + 1, 0)), entries, lower[:, 0])
 
 
 def _check_size(rows: int, entries: int) -> None:

@@ -1,4 +1,4 @@
-"""Floating-point links for definite blocks, with the work shared between neighbouring cliques."""
+"""Floating-point steps for definite blocks, with the work shared between neighbouring cliques."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,9 +8,9 @@ import numpy as np
 from workbench.arithmetic.floating import Floating
 from workbench.arithmetic.protocol import Indices
 from workbench.domains.elimination import CliqueSequence
-from workbench.matrices.links import Link
-from workbench.matrices.nesting import GROUP, Fit, regressions
-from workbench.matrices.partial import Chordal
+from workbench.matrices.chordal.divide_and_conquer import GROUP, Fit, regressions
+from workbench.matrices.chordal.steps import Step
+from workbench.matrices.input.partial import Chordal
 
 _LARGE_START = 256
 _VARIANCE_RANGE = 1e100  # within this factor of 1, nothing overflows and no scaling is needed
@@ -47,10 +47,10 @@ def _given(cliques: CliqueSequence, run: range) -> Indices:
     return rows[rows < cliques.bounds[run.start]]
 
 
-def shared_links(
+def definite_steps(
     arithmetic: Floating, partial: Chordal, run: range, margin: float, merge: bool = True
-) -> list[Link] | None:
-    """The links of a run, or None unless all its blocks are definite by `margin` times the rank tolerance."""
+) -> list[Step] | None:
+    """The steps of a run, or None unless all its blocks are definite by `margin` times the rank tolerance."""
     bounds = partial.cliques.bounds[run.start : run.stop + 1]
     rows = np.concatenate([_given(partial.cliques, run), np.arange(bounds[0], bounds[-1])])
     window = arithmetic.numbers(partial.block(rows))
@@ -82,7 +82,7 @@ def shared_links(
     amplifications = [fit.amplification(variances) for fit in fits]
     if not all(amplification.max() * floor < 1 for amplification in amplifications):
         return None
-    links = []
+    steps = []
     for (low, high), fit, amplification in zip(pairwise(groups), fits, amplifications, strict=True):
         arithmetic.note_amplification(float(amplification.sum()))
         if lends and not low:
@@ -92,8 +92,8 @@ def shared_links(
         residual, rank = fit.residual, len(fit.new)
         if constant is not None:
             residual, rank = residual - np.diag(constant[fit.new]), rank - int(constant[fit.new].sum())
-        links.append(Link(new, given, given, fit.weights, residual, rank, merges=high > low + 1))
-    return links
+        steps.append(Step(new, given, given, fit.weights, residual, rank, merges=high > low + 1))
+    return steps
 
 
 def _groups(bounds: list[int]) -> list[int]:

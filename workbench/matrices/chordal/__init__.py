@@ -1,0 +1,1 @@
+"""The canonical completion on a chordal pattern: each clique is regressed on its separator."""

@@ -1,0 +1,1 @@
+"""The completion of greatest determinant, for patterns that are not chordal."""
