@@ -40,7 +40,7 @@ class FactoredCompletion:
 
     def __init__(self, partial: Chordal, tolerance: float | None) -> None:
         chain = float_chain(partial, tolerance)
-        if chain.error > _UNSTEADY_ERROR:
+        if chain.error > _UNSTEADY_ERROR or (chain.truncated and tolerance):
             chain = with_ridge(chain)
         warn(chain.notes)
         self.shape, self.rank, self.error = (len(partial), len(partial)), chain.rank, chain.error

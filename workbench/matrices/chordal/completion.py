@@ -46,7 +46,8 @@ def _complete_floats(partial: Partial, progress: Progress) -> Completion:
     with np.errstate(all="ignore"):
         matrix = fill(Floating(), chordal, chain.steps, progress)
         # Only a dropped direction or a loss of accuracy can have made the result indefinite.
-        in_doubt = chain.error > (NEGLIGIBLE_EIGENVALUE / len(partial) if chain.truncated else WARNING_ERROR)
+        trusted_error = NEGLIGIBLE_EIGENVALUE / len(partial) if chain.truncated else WARNING_ERROR
+        in_doubt = chain.error > trusted_error or (chain.truncated and partial.mode.tolerance)
         if in_doubt and not is_semidefinite(matrix, NEGLIGIBLE_EIGENVALUE):
             del matrix
             chain = with_ridge(chain)

@@ -25,12 +25,6 @@ _CLIQUES_SEARCHED = 5_000
 _UNDECIDED_SHIFT = 1e-6
 
 
-def complete_any_pattern(partial: Partial, progress: Progress = None) -> Completion:
-    return (
-        complete_chordal(partial, progress) if partial.is_chordal else complete_nonchordal(partial, progress)
-    )
-
-
 def complete_nonchordal(partial: Partial, progress: Progress = None) -> Completion:
     """Constants and chordal components are completed canonically, and each other component by itself."""
     if any(formula.free_symbols for formula in partial.mode.formulas):

@@ -11,12 +11,12 @@ from workbench.arithmetic.floating import Floating
 from workbench.arithmetic.protocol import Arithmetic, Indices, Matrix
 from workbench.domains.elimination import clique_sequence, components
 from workbench.errors import InputError
+from workbench.matrices.any_pattern import complete_any_pattern
 from workbench.matrices.chordal.accuracy import float_chain
 from workbench.matrices.chordal.steps import clique_steps
 from workbench.matrices.evaluation import accuracy_notes, rigorous, warn
 from workbench.matrices.input.entries import Mode
 from workbench.matrices.input.partial import Chordal, Partial, read_partial
-from workbench.matrices.maxdet.completion import complete_any_pattern
 
 
 def entry_range(partial: Any, i: int, j: int, *, tolerance: float | None = None) -> tuple[float, float]:

@@ -13,11 +13,11 @@ import numpy as np
 from workbench.arithmetic.floating import EPSILON, unit_diagonal
 from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.errors import InputError
+from workbench.matrices.any_pattern import complete_any_pattern
 from workbench.matrices.input.digits import NOISE, last_place, noise_level
 from workbench.matrices.input.entries import Mode
 from workbench.matrices.input.partial import Partial
 from workbench.matrices.input.refusals import NoCovariance
-from workbench.matrices.maxdet.completion import complete_any_pattern
 from workbench.matrices.repair.projections import Splitting, definite_in_box, nearest_correlations
 
 _ZERO_VARIANCE = 4 * EPSILON  # of the largest variance
