@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import sympy
 
-from workbench.formulas.algebra import tidy
+from workbench.formulas.algebra import factored, tidy
 from workbench.formulas.branches import has_branches
 from workbench.formulas.decisions import sign
 from workbench.formulas.printing import latex, readable
@@ -69,11 +69,18 @@ def possible_signs(expression: sympy.Expr, bounds: tuple[Bound, ...]) -> Signs:
     if not slope.has(symbol):
         return _by_ends(expression, slope, bounds)
     possible = _signs_everywhere(expression) & _by_parts(expression, bounds)
-    if len(possible) > 1 and expression.is_Add and not (product := tidy(expression)).is_Add:
-        possible &= possible_signs(product, bounds)
+    if len(possible) > 1 and expression.is_Add and not (product := _as_product(expression)).is_Add:
+        possible &= _by_parts(product, bounds)
     if len(possible) > 1 and _is_monotone_polynomial(expression, slope, bounds):
         possible &= _by_ends(expression, slope, bounds)
     return possible
+
+
+def _as_product(expression: sympy.Expr) -> sympy.Expr:
+    try:
+        return factored(expression)
+    except ArithmeticError:
+        return expression
 
 
 def _signs_everywhere(expression: sympy.Expr) -> Signs:
