@@ -1,0 +1,174 @@
+"""The covariance operator between two cells or end values, from polynomial models of the kernel.
+
+A cell is scaled to [-1, 1]. If its order is m, a function φ in L² stands for the random variable ∫ φ dX^(m-1), and is
+written in the orthonormal Legendre polynomials. An end value is one coordinate, and counts as having order 0.
+
+Theorem. Between cells of orders m and n the covariance is the integral operator with kernel T = ∂_s^m ∂_t^n K. If a
+line halves the pair, and the derivatives of K of total order up to m + n - 2 agree across it, the operator gains the
+multiplication by j = ∂_s^(m-1) ∂_t^n (below - above) on that line. For a polynomial kernel, all that follows is exact.
+
+The tail of a cell is the span of the polynomials of degree p and more. A function w in it is the derivative of a
+function Φ that vanishes at both ends, with ‖Φ‖² ≤ ‖w‖²/(p(p + 1)), by Legendre's equation. Integrating by parts gives
+
+- on a cell's own square, ∬ T w w = ∫ j₂ Φ² + ∬ ∂_s ∂_t T Φ Φ, where j₂ is the jump of the symmetric kernel T;
+- on any halved pair, |∬ T w v| ≤ (sup |rise of T across the line| + ‖∂_s T‖) ‖Φ‖ ‖v‖, in the Hilbert–Schmidt norm.
+"""
+
+import functools
+import operator
+from typing import NamedTuple
+
+import flint
+
+from workbench.arithmetic.precision import working_precision
+from workbench.checker.algebra.chebyshev import Model, Orders, chebyshev_model
+from workbench.checker.algebra.definite import Table, norm_bound
+from workbench.checker.algebra.legendre import (
+    chebyshev_to_legendre,
+    chebyshev_values,
+    gauss_rule,
+    nodes_for,
+    polynomial_range,
+    running_weights,
+)
+from workbench.checker.algebra.terms import Term
+
+_GUARD_BITS = 64
+
+
+class Resolution(NamedTuple):
+    """Polynomials of degree below `degree` are used on each cell, and kernels are modelled to 2^-`accuracy`."""
+
+    degree: int
+    accuracy: int
+
+    @property
+    def bits(self) -> int:
+        """The working precision, in whole words."""
+        return self.accuracy + _GUARD_BITS + -self.accuracy % 32
+
+
+class Block(NamedTuple):
+    """An operator from a source (t) to a target (s), within `error` of the true one in the operator norm.
+
+    `columns` is the whole image of each of the source's coordinates of low degree, and `low` is its rows of low
+    degree. For an unhalved pair, `tail` bounds the norm of all that falls in the target's tail. For a halved pair it
+    bounds the norm from tail to tail, except on a cell's own square, where it bounds the form from below; and
+    `overflow` is BᵀB, for the rows B of `columns` that are not in `low`.
+    """
+
+    columns: flint.arb_mat
+    low: Table
+    error: flint.arb
+    tail: flint.arb
+    overflow: flint.arb_mat | None = None
+
+
+@functools.lru_cache(maxsize=512)
+def plain_blocks(formula: Term, orders: Orders, resolution: Resolution) -> tuple[Block, Block]:
+    """The block of a pair with one formula on [-1, 1]², and the block with source and target exchanged."""
+    model = chebyshev_model(formula, orders, resolution.accuracy)
+    height, width = (resolution.degree if order else 1 for order in orders)
+    with working_precision(resolution.bits):
+        left = (
+            chebyshev_to_legendre(model.coefficients.nrows(), orders[0], resolution.bits) if orders[0] else 1
+        )
+        right = (
+            chebyshev_to_legendre(model.coefficients.ncols(), orders[1], resolution.bits) if orders[1] else 1
+        )
+        matrix = left * model.coefficients
+        mirrored = right * matrix.transpose()
+        # The square has area 4, so a kernel bounded by e has norm at most 2e.
+        error = 2 * model.error
+        return (
+            _plain_block(mirrored.transpose().tolist(), height, width, error),
+            _plain_block(mirrored.tolist(), width, height, error),
+        )
+
+
+def _plain_block(table: Table, height: int, width: int, error: flint.arb) -> Block:
+    zeros = [flint.arb(0)] * width
+    columns = [(row + zeros)[:width] for row in table] + [zeros] * (height - len(table))
+    tail = norm_bound(entry for row in table[height:] for entry in row)
+    return Block(flint.arb_mat(columns), columns[:height], error, tail)
+
+
+@functools.lru_cache(maxsize=128)
+def halved_block(above: Term, below: Term, orders: Orders, resolution: Resolution, own: bool) -> Block:
+    """The block of two cells with one formula for t > s and one for t < s; they are one cell if it is their `own`."""
+    upper = chebyshev_model(above, orders, resolution.accuracy)
+    lower = upper.transposed() if own else chebyshev_model(below, orders, resolution.accuracy)
+    (m, n), degree = orders, resolution.degree
+    with working_precision(resolution.bits):
+        square = _HalvedSquare(upper, lower, max(upper.degree, lower.degree) - m - n, resolution)
+        jump = square.fall(m - 1, n)
+        columns = square.operator(m, n, jump)
+        jump_range, shrinkage = polynomial_range(jump, resolution.bits), 1 / flint.arb(degree * (degree + 1))
+        if own:
+            second_jump = polynomial_range(square.fall(m, n + 1), resolution.bits)
+            shortfall = (second_jump.lower() - square.hilbert_schmidt_norm(m + 1, n + 1)).min(0)
+            tail = (jump_range.lower() + shrinkage * shortfall).lower()
+        else:
+            rise = polynomial_range(square.fall(m, n), resolution.bits).abs_upper()
+            slope = square.hilbert_schmidt_norm(m + 1, n)
+            tail = (jump_range.abs_upper() + shrinkage.sqrt() * (rise + slope)).upper()
+        table = columns.tolist()
+        overflow = flint.arb_mat(table[degree:])
+        # The integral operator and the multiplication each err by at most twice the larger error.
+        error = 4 * upper.error.max(lower.error)
+        return Block(columns, table[:degree], error, tail, overflow.transpose() * overflow)
+
+
+class _HalvedSquare:
+    """Two polynomials, for t > s and for t < s, at enough Gauss nodes that each integral below is exact.
+
+    `kernel_degree` bounds the total degree of T. So T² has at most twice that degree, and the image of a
+    polynomial of degree below p has degree at most `kernel_degree` + p.
+    """
+
+    def __init__(self, upper: Model, lower: Model, kernel_degree: int, resolution: Resolution) -> None:
+        self._models, self._resolution = (upper, lower), resolution
+        kernel_degree = max(kernel_degree, 0)
+        highest = max(2 * kernel_degree, kernel_degree + resolution.degree, upper.degree, lower.degree)
+        self._count = nodes_for(highest)
+        self._rule = gauss_rule(self._count, resolution.bits)
+        self._before = running_weights(self._count, resolution.bits)
+
+    def _factors(self, model: Model, i: int, k: int) -> tuple[flint.arb_mat, flint.arb_mat]:
+        """Matrices F and G such that F Gᵀ holds ∂_s^i ∂_t^k of the model at the pairs of nodes."""
+        coefficients, bits = model.coefficients, self._resolution.bits
+        along_s = chebyshev_values(self._count, coefficients.nrows(), i, bits)
+        return along_s * coefficients, chebyshev_values(self._count, coefficients.ncols(), k, bits)
+
+    def _values(self, i: int, k: int) -> list[Table]:
+        factors = (self._factors(model, i, k) for model in self._models)
+        return [(left * right.transpose()).tolist() for left, right in factors]
+
+    def fall(self, i: int, k: int) -> list[flint.arb]:
+        """∂_s^i ∂_t^k (below - above) at the nodes of the line s = t."""
+        above, below = (
+            [sum(map(operator.mul, *rows)) for rows in zip(left.tolist(), right.tolist(), strict=True)]
+            for left, right in (self._factors(model, i, k) for model in self._models)
+        )
+        return list(map(operator.sub, below, above))
+
+    def _weighted(self, above: Table, below: Table) -> Table:
+        """Row k holds the weights with which the halved kernel at s = node k is integrated against a function."""
+        return [
+            [w * a + part * (b - a) for w, part, a, b in zip(self._rule.weights, *rows, strict=True)]
+            for rows in zip(self._before, above, below, strict=True)
+        ]
+
+    def operator(self, m: int, n: int, jump: list[flint.arb]) -> flint.arb_mat:
+        """The Legendre coefficients of j e_k + ∫ T(·, t) e_k(t) dt, for each k below the degree."""
+        at_nodes = self._weighted(*self._values(m, n))
+        for k, value in enumerate(jump):
+            at_nodes[k][k] += value
+        basis = flint.arb_mat([row[: self._resolution.degree] for row in self._rule.basis])
+        return self._rule.analysis * (flint.arb_mat(at_nodes) * basis)
+
+    def hilbert_schmidt_norm(self, i: int, k: int) -> flint.arb:
+        """An upper bound on the L² norm of ∂_s^i ∂_t^k of the halved kernel."""
+        squares = ([[x * x for x in row] for row in table] for table in self._values(i, k))
+        inner_integrals = map(sum, self._weighted(*squares))
+        return sum(map(operator.mul, self._rule.weights, inner_integrals)).upper().sqrt().upper()
