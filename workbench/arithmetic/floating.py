@@ -135,6 +135,11 @@ class Floating(Arithmetic):
         unit, scale = unit_diagonal(definite)
         return np.linalg.solve(unit, right / scale[:, None]) / scale[:, None]
 
+    def whitener(self, definite: Matrix) -> Matrix:
+        from scipy.linalg.lapack import dtrtri
+
+        return dtrtri(np.linalg.cholesky(definite), lower=1)[0] if len(definite) else definite
+
     def basis(self, entries: Matrix) -> Indices:
         unit, scale = unit_diagonal(entries)
         if self._noise is None:

@@ -101,6 +101,17 @@ class Arithmetic(ABC):
             basis, weights, numbers[targets].take(targets, axis=1) - self.multiply(weights.T, cross).T
         )
 
+    def whitener(self, definite: Matrix) -> Matrix:
+        """The inverse of the Cholesky factor, in an arithmetic that has roots."""
+        if len(definite) <= 1:
+            return definite**-0.5
+        half, result = len(definite) // 2, self.zeros(*definite.shape)
+        fit = self.regress_on(definite, np.arange(half), np.arange(half, len(definite)))
+        result[:half, :half] = self.whitener(definite[:half, :half])
+        result[half:, half:] = self.whitener(fit.residual)
+        result[half:, :half] = -self.multiply(result[half:, half:], fit.weights.T)
+        return result
+
 
 def mapped(function: Any, array: Matrix) -> Matrix:
     return np.fromiter(map(function, array.ravel().tolist()), object, array.size).reshape(array.shape)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 MAX_VERTICES = 40_000
 MAX_LISTED = 100_000  # cliques or separators, of which a graph can have exponentially many
+CLIQUES_SEARCHED = 5_000  # where a search for one bad or singular clique gives up
 
 
 @dataclass(frozen=True)

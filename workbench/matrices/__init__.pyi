@@ -4,6 +4,7 @@ from .evaluation import AccuracyWarning as AccuracyWarning
 from .factored import FactoredCompletion as FactoredCompletion
 from .factored import factor_band as factor_band
 from .factored import factor_completion as factor_completion
+from .input.digits import is_single_precision as is_single_precision
 from .input.digits import last_place as last_place
 from .input.entries import as_mpmath as as_mpmath
 from .input.entries import read_entries as read_entries
@@ -21,7 +22,7 @@ from .questions.contractions import to_contractions as to_contractions
 from .questions.from_graph import recover_from_graph as recover_from_graph
 from .questions.norms import squared_norm as squared_norm
 from .questions.norms import variational_bound as variational_bound
-from .questions.ranges import entry_range as entry_range
+from .questions.ranges.entry import entry_range as entry_range
 from .questions.separation import Equation as Equation
 from .questions.separation import is_canonical as is_canonical
 from .questions.separation import is_independent as is_independent

@@ -14,6 +14,7 @@ _MOST_DIGITS = 13  # more are as good as a float
 _SHORT_MANTISSA = (
     2.0**16
 )  # binary fractions this short, such as 5/8, are exact and no sign of single precision
+_SAMPLE_SIZE = 1_009
 
 
 def last_place(values: Matrix, decimals: int | None = None) -> Matrix | None:
@@ -27,12 +28,11 @@ def last_place(values: Matrix, decimals: int | None = None) -> Matrix | None:
     >>> last_place(np.array([1.0, 0.9])), last_place(np.array([1.0, 1 / 3]))
     (None, None)
     """
-    shown = np.abs(values[np.isfinite(values) & (values != 0)])
-    if not shown.size or not 1e-200 < shown.min() <= shown.max() < 1e200:
+    if not _are_short(_sizes(_sample(values))):  # one long entry settles it, and saves a pass over all
         return None
-    if not _are_multiples(shown, 10.0 ** (_exponents(shown) + 1 - _MOST_DIGITS)).all():
+    sizes = np.unique(_sizes(values))
+    if not sizes.size or not _are_short(sizes):
         return None
-    sizes = np.unique(shown)
     exponents, digits = _exponents(sizes), np.full(len(sizes), _MOST_DIGITS)
     for count in reversed(range(1, _MOST_DIGITS)):
         digits[_are_multiples(sizes, 10.0 ** (exponents + 1 - count))] = count
@@ -49,17 +49,38 @@ def last_place(values: Matrix, decimals: int | None = None) -> Matrix | None:
 
 
 def is_single_precision(values: Matrix) -> bool:
-    """Whether the floats all fit single precision, and need most of it."""
-    known = values[np.isfinite(values)]
-    with np.errstate(over="ignore"):
-        if (known.astype(np.float32) != known).any() or (known == np.round(known)).all():
-            return False
-    return bool((np.frexp(known)[0] * _SHORT_MANTISSA % 1).any())
+    """Whether the floats all fit single precision, and need most of it.
+
+    >>> is_single_precision(np.float32([1, 1 / 3]).astype(float)), is_single_precision(np.array([1, 0.625]))
+    (True, False)
+    """
+    for some in (_sample(values), values):
+        sizes = _sizes(some)
+        with np.errstate(over="ignore"):
+            if (sizes.astype(np.float32) != sizes).any():
+                return False
+    return bool((sizes % 1).any() and (np.frexp(sizes)[0] * _SHORT_MANTISSA % 1).any())
 
 
 def noise_level(values: Matrix) -> float:
     """How far a correlation may be off through the arithmetic that computed these floats."""
     return SINGLE_NOISE if is_single_precision(values) else NOISE
+
+
+def _sample(values: Matrix) -> Matrix:
+    return values.flat[:: values.size // _SAMPLE_SIZE + 1]
+
+
+def _sizes(values: Matrix) -> Matrix:
+    """The absolute values of the known entries that are not zero."""
+    return np.abs(values[np.isfinite(values) & (values != 0)])
+
+
+def _are_short(sizes: Matrix) -> bool:
+    """Whether all have fewer digits than a float holds, and powers of ten that can be computed with."""
+    if not ((sizes > 1e-200) & (sizes < 1e200)).all():
+        return False
+    return bool(_are_multiples(sizes, 10.0 ** (_exponents(sizes) + 1 - _MOST_DIGITS)).all())
 
 
 def _exponents(sizes: Matrix) -> Matrix:

@@ -13,7 +13,7 @@ from workbench.arithmetic.rational import Rational, from_flint, to_flint
 from workbench.errors import InputError
 from workbench.matrices.evaluation import ball_arithmetic, target_bits
 from workbench.matrices.input.entries import Mode
-from workbench.matrices.maxdet.newton import Newton
+from workbench.matrices.maxdet.dense import DenseNewton, DenseProblem
 
 _SPARE_BITS = 192
 
@@ -25,7 +25,11 @@ def refine(mode: Mode, entries: Matrix, holes: Matrix, unit: Matrix) -> tuple[Ma
     proved: the log-determinant is self-concordant, so if Newton's decrement is at most λ < 1, no
     correlation is further than λ/(1 - λ) from the maximiser's.
     """
-    ball, target, newton = ball_arithmetic(mode), target_bits(mode.digits or 1), Newton(unit, holes)
+    ball, target, newton = (
+        ball_arithmetic(mode),
+        target_bits(mode.digits or 1),
+        DenseNewton(DenseProblem(np.where(holes, np.nan, unit)), unit),
+    )
     goal, most, notes = target + 32, 4 * target + 4 * len(unit) + 256, []
     guess = each(arb, unit[holes].astype(object))
     while True:
@@ -57,7 +61,7 @@ def refine(mode: Mode, entries: Matrix, holes: Matrix, unit: Matrix) -> tuple[Ma
         return ball.export(matrix), notes
 
 
-def _converge(ball: Ball, matrix: Matrix, holes: Matrix, newton: Newton, goal: int) -> Any:
+def _converge(ball: Ball, matrix: Matrix, holes: Matrix, newton: DenseNewton, goal: int) -> Any:
     """Improve the holes in place until their proved error, which is returned, is below 2^-goal."""
     identity, earlier, bits = to_flint(arb_mat, np.eye(len(matrix), dtype=int)), arb("inf"), goal
     while True:
@@ -73,7 +77,8 @@ def _converge(ball: Ball, matrix: Matrix, holes: Matrix, newton: Newton, goal: i
             raise _too_singular()
         target = np.zeros(holes.shape)
         target[holes] = (gradient / size).astype(float)
-        matrix[holes] = each(arb.mid, matrix[holes] + newton.solve((target + target.T) / 2)[holes] * size)
+        step = newton.problem.spread(newton.solve(target[newton.problem.holes]))
+        matrix[holes] = each(arb.mid, matrix[holes] + step[holes] * size)
         # The next step gains at most a float's worth of bits, so it needs little more precision than that.
         earlier, bits = size, min(goal, 128 + max(0, -int(float(size.log_base(2)))))
     gradient = from_flint(to_flint(arb_mat, matrix).inv())

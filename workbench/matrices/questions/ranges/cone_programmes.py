@@ -11,44 +11,47 @@ from scipy import sparse
 from workbench.arithmetic.floating import unit_diagonal
 from workbench.arithmetic.protocol import Matrix
 from workbench.errors import InputError
-from workbench.matrices.evaluation import warn
+from workbench.matrices.questions.ranges.report import Range
 
 MAX_CONE_COEFFICIENTS = 1_500_000
 MAX_TREEWIDTH = 50
-RANGE_ERROR = 1e-6  # in units of correlation; a solver that does worse is reported
+SOLVER_TOLERANCE = 1e-11
 
 
-def cone_range(maps: list[Matrix]) -> tuple[float, float]:
-    """The range of the correlation between the ends of a chain of cliques.
+def cone_range(maps: list[Matrix]) -> Range:
+    """The range of the correlation between the ends of a chain, from the maps of `chains`.
 
-    The largest variance of X_i ± X_j is the largest (f_i ± f_j)² over the functions f of norm at most 1 on
-    each clique. The unknowns are f in orthonormal coordinates of each clique; `maps[k]` takes those of
-    clique k to the first ones of clique k + 1, and the last map gives f_j.
+    The unknowns are f in the coordinates of each clique. They lie in unit balls, and agree on the separators.
     """
     if (count := sum(each.size for each in maps)) > MAX_CONE_COEFFICIENTS:
         raise InputError(
             f"the cliques between the rows need {count} coefficients; the limit is {MAX_CONE_COEFFICIENTS}"
         )
     sizes = [each.shape[1] for each in maps]
-    starts, identity = np.cumsum([0, *sizes]), sparse.eye_array(sum(sizes), format="csr")
+    starts, count = np.cumsum([0, *sizes]), sum(sizes)
+    # On a separator, the map of one clique gives the first coordinates of the next.
+    onward = sparse.block_diag([sparse.coo_array(each) for each in (*maps[:-1], np.zeros((0, sizes[-1])))])
     following = np.concatenate([starts[k + 1] + np.arange(len(each)) for k, each in enumerate(maps[:-1])])
-    onward = sparse.block_diag([*maps[:-1], np.zeros((0, sizes[-1]))])
-    heads = starts[:-1] + np.arange(len(maps))
-    tails = np.setdiff1d(np.arange(sum(sizes) + len(maps)), heads)
-    balls = sparse.coo_array((np.ones(len(tails)), (tails, np.arange(len(tails)))))
-    constraints = sparse.vstack([onward - identity[following], balls])
+    agreement = onward - sparse.eye_array(count, format="csr")[following]
+    # A second-order cone holds a radius, here 1, followed by the coordinates of the clique.
+    radii = starts[:-1] + np.arange(len(maps))
+    coordinates = np.setdiff1d(np.arange(count + len(maps)), radii)
+    in_balls = sparse.coo_array((np.ones(count), (coordinates, np.arange(count))))
+    constraints = sparse.vstack([agreement, in_balls])
     bounds = np.zeros(constraints.shape[0])
-    bounds[len(following) + heads] = 1
+    bounds[len(following) + radii] = 1
     cones = [clarabel.ZeroConeT(len(following)), *(clarabel.SecondOrderConeT(size + 1) for size in sizes)]
-    ends = []
+    ends, errors = [], []
     for sign in (-1, 1):
-        objective = np.zeros(sum(sizes))
+        objective = np.zeros(count)
         objective[0], objective[starts[-2] :] = 1, sign * maps[-1][0]
-        ends.append(sign * (_minimum(objective, constraints, bounds, cones) ** 2 / 2 - 1))
-    return ends[0], ends[1]
+        deviation, error = _minimum(objective, constraints, bounds, cones)
+        ends.append(sign * (deviation**2 / 2 - 1))
+        errors.append(error)
+    return Range(ends[0], ends[1], np.max(errors))
 
 
-def semidefinite_range(partial: Matrix, i: int, j: int) -> tuple[float, float]:
+def semidefinite_range(partial: Matrix, i: int, j: int) -> Range:
     """The range of a correlation on any pattern, from the dual programme, which is as sparse as the pattern.
 
     If Z is semidefinite, is ∓1/2 at (i, j) and vanishes at the other unknown entries, then ±K_ij is at most
@@ -67,19 +70,22 @@ def semidefinite_range(partial: Matrix, i: int, j: int) -> tuple[float, float]:
     places, weights = rows * (rows + 1) // 2 + columns, np.where(rows == columns, 1, np.sqrt(2))
     shape = size * (size + 1) // 2, len(rows)
     constraints = sparse.coo_array((-np.ones(len(rows)), (places, np.arange(len(rows)))), shape=shape)
-    ends = []
+    ends, errors = [], []
     for sign in (-1, 1):
         bounds = np.zeros(shape[0])
         bounds[max(i, j) * (max(i, j) + 1) // 2 + min(i, j)] = -sign / np.sqrt(2)
         cones = [clarabel.PSDTriangleConeT(size)]
-        ends.append(sign * _minimum(unit[rows, columns] * weights, constraints, bounds, cones))
-    return ends[0], ends[1]
+        bound, error = _minimum(unit[rows, columns] * weights, constraints, bounds, cones)
+        ends.append(sign * bound)
+        errors.append(error)
+    return Range(ends[0], ends[1], np.max(errors))
 
 
-def _minimum(objective: Matrix, constraints: Any, bounds: Matrix, cones: list[Any]) -> float:
+def _minimum(objective: Matrix, constraints: Any, bounds: Matrix, cones: list[Any]) -> tuple[float, float]:
+    """The least objective · x such that bounds - constraints · x lies in the cones, and its estimated error."""
     settings = clarabel.DefaultSettings()
     settings.verbose = False
-    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = 1e-11
+    settings.tol_gap_abs = settings.tol_gap_rel = settings.tol_feas = SOLVER_TOLERANCE
     quadratic = sparse.csc_matrix((len(objective), len(objective)))
     solver = clarabel.DefaultSolver(
         quadratic, objective, sparse.csc_matrix(constraints), bounds, cones, settings
@@ -87,12 +93,7 @@ def _minimum(objective: Matrix, constraints: Any, bounds: Matrix, cones: list[An
     solution = _interruptibly(solver)
     # A residual weighs as much as the solution is large, which it is where only singular completions exist.
     residual = max(solution.r_prim, solution.r_dual) * max(1, np.abs(solution.x).max())
-    error = abs(solution.obj_val - solution.obj_val_dual) + residual
-    if not error < 0.01:
-        raise InputError(f"the range cannot be computed: the cone programme ended as {solution.status}")
-    if error > RANGE_ERROR:
-        warn([f"the range may be wrong by about {error:.0e} in units of correlation"])
-    return float(solution.obj_val)
+    return float(solution.obj_val), abs(solution.obj_val - solution.obj_val_dual) + residual
 
 
 def _interruptibly(solver: Any) -> Any:

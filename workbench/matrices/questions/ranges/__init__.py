@@ -1,0 +1,1 @@
+"""The least and greatest value of an entry over all completions."""
