@@ -159,7 +159,7 @@ def test_the_option_settles_doubt(saved):
         ("1;1,234\n1,234;9\n", "decimal mark or a thousands mark"),
         ('1,"0.5\n0.5,1\n', "row 1 has a quotation mark"),
         ("1,0.5\n0.5,1\0\n", "row 2 holds a NUL"),
-        ("1,0\né,1\n".encode("latin-1"), "row 2 is not UTF-8"),
+        (b"1,0\n\x81,1\n", "not text in UTF-8, UTF-16 or Windows-1252"),
     ],
 )
 @pytest.mark.parametrize("exact", [False, True])

@@ -1,4 +1,4 @@
-"""What long and wide tables share: named columns, names of subjects, and rows that are not data."""
+"""What long and wide tables share: named columns, names of subjects, and codes for missing values."""
 
 import re
 from collections import Counter
@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.files.sheet import Sheet, first_filled, folded, label, listed, quoted
+from workbench.files.numerals import looks_numeric
+from workbench.files.sheet import Sheet, folded, label, listed, quoted
 
-_SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average")
 _WHOLE_NUMBER = re.compile(r"(?:\d+(?:\.0)?)?")
 _MISSING_CODES = (-999, -9999, -99999)
 
@@ -21,6 +21,7 @@ def matching_columns(headings: list[str], name: str) -> list[int]:
 
 
 def find_column(headings: list[str], name: str) -> int:
+    """The one column with this heading."""
     found = matching_columns(headings, name)
     if not found:
         raise InputError(f"there is no column {quoted(name)}; the columns are {listed(headings)}")
@@ -32,7 +33,7 @@ def find_column(headings: list[str], name: str) -> int:
 def split_header(sheet: Sheet) -> tuple[list[str], Sheet]:
     """The first row, and the rows of data below it."""
     headings = [label(text) for text in sheet.cells[0]]
-    body = _without_summaries(sheet.part(slice(1, None)))
+    body = _without_repeated_header(sheet)
     if not len(body.rows):
         raise InputError(f"there are no rows of data below the header (row {sheet.rows[0]})")
     length = sheet.lengths[0]
@@ -56,14 +57,17 @@ def split_header(sheet: Sheet) -> tuple[list[str], Sheet]:
     return headings, body.headed(headings)
 
 
-def _without_summaries(body: Sheet) -> Sheet:
-    while len(body.rows):
-        word = first_filled(body.cells[-1])
-        if not _SUMMARY.fullmatch(folded(word).rstrip(":")) or (body.cells[:-1] == word).any():
-            break
-        body.notes.append(f"skipped row {body.rows[-1]} below the table ({quoted(word)})")
-        body = body.part(slice(-1))
-    return body
+def _without_repeated_header(sheet: Sheet) -> Sheet:
+    """The rows under the header, less any copies of it, as files that were joined end to end have."""
+    header, body = sheet.cells[0], sheet.part(slice(1, None))
+    alike = np.flatnonzero(body.cells[:, 0] == header[0])
+    copies = alike[(body.cells[alike] == header).all(axis=1)]
+    if not len(copies) or all(map(looks_numeric, header)):
+        return body
+    sheet.notes.append(
+        f"skipped {len(copies)} of the rows that repeat the header (first, row {body.rows[copies[0]]})"
+    )
+    return body.part(np.delete(np.arange(len(body.rows)), copies))
 
 
 def subject_names(names: list[str], sheet: Sheet, column: int) -> list[str]:

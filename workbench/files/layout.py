@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.files import printed
 from workbench.files.numerals import is_missing, is_text, looks_numeric, read_floats
 from workbench.files.sheet import MAX_TITLE_ROWS, Sheet, first_filled, folded, label, listed
 
@@ -14,10 +15,13 @@ _LABELS_HINT = "; pass --labels if the first row or column is labels"
 
 @dataclass(frozen=True)
 class Layout:
+    """The entries of a matrix, and the labels around them."""
+
     body: Sheet
     row_labels: list[str] | None = None
     column_labels: list[str] | None = None
     corner: str = ""
+    had_statistics: bool = False  # such as columns of means, which were skipped
 
 
 def find_layout(sheet: Sheet, labels: bool | None) -> Layout:
@@ -26,12 +30,10 @@ def find_layout(sheet: Sheet, labels: bool | None) -> Layout:
     for count in _title_counts(sheet):
         table = replace(sheet, notes=sheet.notes.copy()).below_titles(count)
         table = table.part(columns=slice(_reach(table)))
-        layout = (
-            Layout(table) if labels is False else _split_labels(_without_margin(table), sure=bool(labels))
-        )
+        layout = Layout(table) if labels is False else _labelled_layout(table, sure=bool(labels))
         height, width = layout.body.cells.shape
         whole = all(layout.row_labels or []) and all(layout.column_labels or [])
-        if height == width and whole and not is_text(first_filled(layout.body.cells[0])):
+        if height == width and whole and printed.may_be_entry(first_filled(layout.body.cells[0])):
             return layout
         tried.append((abs(height - width), table, layout))
     _, table, layout = min(reversed(tried), key=lambda attempt: attempt[0])
@@ -48,6 +50,12 @@ def find_layout(sheet: Sheet, labels: bool | None) -> Layout:
     if not (all(layout.row_labels or []) and all(layout.column_labels or [])):
         raise InputError(f"a row or column of the table that starts in row {table.rows[0]} has no label")
     return layout
+
+
+def _labelled_layout(table: Sheet, sure: bool) -> Layout:
+    table, had_statistics = printed.without_statistics(table)
+    table = printed.with_every_variable(_without_margin(table))
+    return replace(_split_labels(table, sure or had_statistics), had_statistics=had_statistics)
 
 
 def _title_counts(sheet: Sheet) -> list[int]:
@@ -80,7 +88,12 @@ def _without_margin(sheet: Sheet) -> Sheet:
     """Under a header, a last column of words is either the row labels, which go first, or remarks."""
     *top, heading = sheet.cells[0].tolist()
     margin = sheet.cells[1:, -1].tolist()
-    if len(top) < 2 or not _worded(top) or not any(map(is_text, margin)) or any(map(looks_numeric, margin)):
+    if (
+        len(top) < 2
+        or not _worded(top)
+        or all(map(printed.may_be_entry, margin))
+        or any(map(looks_numeric, margin))
+    ):
         return sheet
     if sorted(margin) == sorted(top):
         return sheet.part(columns=[-1, *range(len(top))])
@@ -89,6 +102,7 @@ def _without_margin(sheet: Sheet) -> Sheet:
 
 
 def _split_labels(sheet: Sheet, sure: bool) -> Layout:
+    """Take the labels off the top, the side or both. `sure` says that the user said there are some."""
     height, width = sheet.cells.shape
     top, side = ([label(text) for text in edge] for edge in (sheet.cells[0], sheet.cells[:, 0]))
     worded_top, worded_side = _worded(top), _worded(side) and width > 1 and not (height == 1 and _worded(top))
@@ -106,6 +120,7 @@ def _split_labels(sheet: Sheet, sure: bool) -> Layout:
 
 
 def _worded(texts: list[str]) -> bool:
+    """Whether most of the cells that hold anything are words."""
     return 2 * sum(map(is_text, texts)) > sum(not is_missing(text) for text in texts)
 
 
@@ -117,13 +132,16 @@ def _labelled_twice(top: list[str], side: list[str], sheet: Sheet) -> bool:
         return False
     alike = list(map(_numeral, heads)) == list(map(_numeral, names))
     if _worded(top) or _worded(side):
-        return alike or not corner
+        numbers_the_rows = len(heads) > 2 and heads == [str(k + 1) for k in range(len(heads))]
+        return alike or not corner or numbers_the_rows
     if len(names) < 2 or len(set(names)) < len(names) or (corner and not is_text(corner)):
         return False
     if not all(map(looks_numeric, heads + names)) or (short and not alike):
         return False
     if not short and not all(map(str.isdigit, names)):
         numbers = read_floats(sheet.part(slice(1, None)))
+        if not corner and np.isnan(numbers.diagonal(1)).all():
+            return False  # These are correlations with a blank diagonal.
         # Otherwise the file may as well be a whole matrix whose first variance is missing.
         if not (np.diff(numbers[:, 0]) > 0).all() and not np.isnan(numbers).any():
             raise InputError(
@@ -137,7 +155,7 @@ def _labelled_twice(top: list[str], side: list[str], sheet: Sheet) -> bool:
 def _numeral(text: str) -> str:
     """The number in a label such as X0.5, which is how R names a column 0.5."""
     found = re.search(r"\d[\d.,]*", text)
-    return found[0].replace(",", ".") if found else folded(text)
+    return found[0].replace(",", ".").rstrip(".") if found else folded(text)
 
 
 def _numbered(texts: list[str], rest: Sheet) -> bool:

@@ -1,17 +1,25 @@
 """Long tables: one measurement a row, in named columns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError
 from workbench.files import columns
-from workbench.files.dates import looks_like_moment, read_moments
-from workbench.files.numerals import is_missing, is_text, read_floats
-from workbench.files.sheet import MAX_TITLE_ROWS, FilePath, Sheet, listed, reading
+from workbench.files.numerals import (
+    is_missing,
+    is_text,
+    read_floats,
+    refuse_thousands_points,
+    shows_decimal_mark,
+)
+from workbench.files.sheet import MAX_TITLE_ROWS, FilePath, Sheet, listed, quoted, reading
 from workbench.files.sources import read_sheet
+from workbench.files.stamps import find_stamp, stamp_numbers
+from workbench.files.summaries import is_summary_word, without_summaries
+from workbench.files.times import looks_like_moment, read_moments
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ def read_long(
 ) -> LongTable:
     """Read the named columns of a table: `id` and `by` as text, `time` and `value` as numbers.
 
+    `sheet` chooses among the sheets of a workbook, by name or by number from 1.
+
     >>> file = getfixture("tmp_path") / "bone.csv"
     >>> _ = file.write_text("Bone density\\n\\nID;Age;BMD\\n007;11,2;0,719\\n007;12,2;NA\\n")
     >>> read_long(file, id="id", time="age", value="bmd").frame
@@ -54,6 +64,8 @@ def read_long(
         found = [columns.find_column(headings, name) for name in wanted]
         if len(set(found[:3])) < 3 or set(found[3:]) & set(found[1:3]):
             raise InputError(f"the columns {listed(wanted)} must be different ones")
+        body = without_summaries(body, [found[0], *range(len(headings))], measured=[])
+        body = _without_subject_summaries(body, found[1])
         times, values, origin = _measurements(body.part(columns=found[1:3]))
         content = {id: _categories(body, found[0], columns.subject_names), time: times, value: values}
         if by is not None and by != id:
@@ -73,25 +85,57 @@ def _header_row(sheet: Sheet, wanted: list[str]) -> int:
     return merits.index(max(merits))
 
 
+def _without_subject_summaries(body: Sheet, time_column: int) -> Sheet:
+    """Drop rows that have a word such as Mean in place of a time."""
+    words = {text for text in set(body.cells[:, time_column].tolist()) if text[:1].isalpha()}
+    if not any(is_summary_word(word) for word in words):
+        return body
+    return without_summaries(body, [time_column], measured=[])
+
+
 def _measurements(pair: Sheet) -> tuple[np.ndarray, np.ndarray, str | None]:
     """Times, values and the date of time 0, from a column of times and a column of values."""
     if all(map(is_text, pair.cells[0])) and not looks_like_moment(pair.cells[0, 0]):
         raise InputError(f"{pair.describe(0)} is not a number; if this is a row of units, delete it")
     time_column, value_column = pair.part(columns=[0]), pair.part(columns=[1])
-    if looks_like_moment(next((text for text in pair.cells[:, 0] if not is_missing(text)), "")):
-        times, origin = read_moments(time_column)
-        values = read_floats(value_column)[:, 0]
+    if moments := read_moments(time_column):
+        (times, origin), values = moments, read_floats(value_column)[:, 0]
     else:
-        # Together, so that either column can show which decimal mark the other uses.
-        (times, values), origin = read_floats(pair).T, None
+        pair = _without_time_words(pair)
+        if "%" in "".join(pair.cells[:MAX_TITLE_ROWS].flat):
+            times, values = (read_floats(pair.part(columns=[j]))[:, 0] for j in (0, 1))
+        else:  # Together, so that either column can show which decimal mark the other uses.
+            times, values = read_floats(pair).T
+        origin = None
+    if not any(map(shows_decimal_mark, pair.cells.flat)):
+        refuse_thousands_points(value_column, values)
+        refuse_thousands_points(time_column, times)
     columns.refuse_missing_codes(times, time_column)
     columns.refuse_missing_codes(values, value_column)
     return times, values, origin
 
 
+def _without_time_words(pair: Sheet) -> Sheet:
+    """The pair with times such as "week 4" as numbers, if all have the same words."""
+    if not is_text(next((text for text in pair.cells[:, 0] if not is_missing(text)), "")):
+        return pair
+    texts = [text for text in dict.fromkeys(pair.cells[:, 0]) if not is_missing(text)]
+    stamps = [stamp for stamp in map(find_stamp, texts) if stamp]
+    if len(stamps) < len(texts) or len({stamp.words for stamp in stamps}) > 1:
+        return pair
+    if not any(map(str.isalpha, "".join(stamps[0].words))):
+        return pair
+    numbers = dict(zip(texts, stamp_numbers(stamps, texts), strict=True))
+    pair.notes.append(f"times were taken from their words: {quoted(texts[0])} is {numbers[texts[0]]}")
+    cells = pair.cells.copy()
+    cells[:, 0] = [numbers.get(text, text) for text in cells[:, 0]]
+    return replace(pair, cells=cells)
+
+
 def _categories(
     body: Sheet, column: int, tidy: Callable[[list[str], Sheet, int], list[str]]
 ) -> pd.Categorical:
+    """A column of names, each distinct one passed once through `tidy`."""
     codes, distinct = pd.factorize(body.cells[:, column])
     names = np.array([name or None for name in tidy(distinct.tolist(), body, column)], dtype=object)
     # Sorted, so that the order of the file's rows does not show in the result.

@@ -7,8 +7,16 @@ from fractions import Fraction
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.files import printed
+from workbench.files.bulk import TEXT_COLUMNS
 from workbench.files.layout import Layout, find_layout
-from workbench.files.numerals import looks_numeric, printed_decimals, read_floats, read_fractions
+from workbench.files.numerals import (
+    looks_numeric,
+    printed_decimals,
+    read_floats,
+    read_fractions,
+    refuse_thousands_points,
+)
 from workbench.files.sheet import FilePath, Sheet, folded, quoted, reading
 from workbench.files.sources import read_array, read_sheet
 
@@ -16,6 +24,8 @@ from workbench.files.sources import read_array, read_sheet
 @dataclass(frozen=True)
 class MatrixFile:
     """A matrix from a file, with the labels that stood around it and `notes` on what was interpreted.
+
+    `decimals` is the most decimal places that an entry was printed with (71% has two), or None if unclear.
 
     >>> file = getfixture("tmp_path") / "partial.csv"
     >>> _ = file.write_text("a,b\\n1,\\n,2\\n")
@@ -45,6 +55,7 @@ def read_matrix(
     """Read a square matrix: floats with NaN for unknown or, if `exact`, Fractions with None.
 
     One triangle stays one triangle. `labels` says whether there are any, where the file leaves doubt.
+    `sheet` chooses among the sheets of a workbook, by name or by number from 1.
 
     >>> file = getfixture("tmp_path") / "partial.csv"
     >>> _ = file.write_text("1\\n4/5,1\\nNA,0.1,1\\n")
@@ -54,14 +65,35 @@ def read_matrix(
     with reading(path, sheet) as file:
         if file.suffix.lower() == ".npy":
             return MatrixFile(_from_array(read_array(file), exact))
-        layout = find_layout(read_sheet(file, sheet), labels)
+        table = read_sheet(file, sheet, text_columns=None if exact else TEXT_COLUMNS)
+        table, has_marks = printed.without_marks(table)
+        layout = find_layout(table, labels)
         layout = _columns_in_row_order(replace(layout, body=_diagonal_in_place(layout)))
         body = layout.body.headed(layout.column_labels) if layout.column_labels else layout.body
+        body, on_diagonal = printed.as_correlations(body)
         values = read_fractions(body) if exact else read_floats(body)
+        sizes = np.vectorize(_size, otypes=[float])(values) if exact else values
+        if body.separator != ",":  # Those who group thousands with points do not separate cells with commas.
+            refuse_thousands_points(body, sizes)
+        if on_diagonal and np.fmax.reduce(abs(sizes), axis=None) <= 1:
+            np.fill_diagonal(values, Fraction(1) if exact else 1)
+            body.notes.append(f"the diagonal holds {on_diagonal}, so the entries were read as correlations")
+        elif has_marks or layout.had_statistics:
+            printed.refuse_reliabilities(sizes, body)
         rows, columns = (
             tuple(names) if names else None for names in (layout.row_labels, layout.column_labels)
         )
-        return MatrixFile(values, rows, columns, layout.corner, tuple(body.notes), printed_decimals(body))
+        return MatrixFile(
+            values, rows, columns, layout.corner, tuple(body.notes), printed_decimals(body, sizes)
+        )
+
+
+def _size(fraction: Fraction | None) -> float:
+    """An entry as a float that is good enough to judge its size by."""
+    try:
+        return np.nan if fraction is None else float(fraction)
+    except OverflowError:
+        return np.finfo(float).max
 
 
 def _from_array(array: np.ndarray, exact: bool) -> np.ndarray:
@@ -95,6 +127,7 @@ def _diagonal_in_place(layout: Layout) -> Sheet:
 
 
 def _columns_in_row_order(layout: Layout) -> Layout:
+    """Match the labels of the columns to those of the rows, or refuse them as other variables."""
     if not (layout.row_labels and layout.column_labels):
         return layout
     rows, columns = layout.row_labels, layout.column_labels
@@ -102,6 +135,10 @@ def _columns_in_row_order(layout: Layout) -> Layout:
         rows, columns = [_key(name) for name in rows], [_key(name) for name in columns]
     if rows == columns:
         return layout
+    if (numbers := printed.shared_numbers(layout.row_labels, layout.column_labels)) is not None:
+        rows, columns = numbers
+        if rows == columns:
+            return layout
     numeric = [set(map(looks_numeric, names)) for names in (layout.row_labels, layout.column_labels)]
     if not set(rows) & set(columns) and {False} in numeric and {True, False} not in numeric:
         return layout  # Two ways of naming the same variables, such as 1, 2, 3 and V1, V2, V3.
@@ -130,4 +167,5 @@ def _key(name: str) -> str:
 
 
 def _letters(name: str) -> str:
+    """A label without its punctuation, or the X that R puts before a digit."""
     return name if looks_numeric(name) else "".join(filter(str.isalnum, name)).removeprefix("x")

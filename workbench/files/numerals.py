@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -11,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.files.sheet import Sheet
+from workbench.files.sheet import UNPARSED, Sheet
 
 MAX_NUMBER_LENGTH = 100_000
 MAX_EXPONENT = 9_999
@@ -34,22 +35,24 @@ MISSING = frozenset(
         "nil",
         "\\n",
     }
-    | {"missing", "unknown", ".", "..", "...", "-", "--", "---", "–", "—", "?"}
+    | {"missing", "unknown", ".", "..", "...", "-", "--", "---", "–", "—", "−", "‒", "―", "––", "…", "?"}
 )
 
 _TYPOGRAPHY = str.maketrans(
-    "−–－＋．，／⁄\u00a0\u202f\u2009'’０１２３４５６７８９", "---+.,//     0123456789"
+    "−–—‐‑‒－＋．，／⁄％\u00a0\u202f\u2009'’０１２３４５６７８９", "-------+.,//%     0123456789"
 )
 _NUMERIC = re.compile(
-    r"[+-]?[.,]?\d+(?:[.,]\d+| \d{3}(?!\d))*+[.]?(?:[eE][+-]?\d+)?|[+-]?\d+ ?/ ?\d+", re.ASCII
+    r"[+-]?[.,]?\d+(?:[.,]\d+| \d{3}(?!\d))*+[.]?(?:[eE][+-]?\d+| ?%)?|[+-]?\d+ ?/ ?\d+", re.ASCII
 )
 _DECIMAL = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?(\d+))?", re.ASCII)
 _FRACTION = re.compile(r"([+-]?\d+) ?/ ?(\d+)", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII)
+_SEVERAL_POINTS = re.compile(r"\.\d{3}\.\d{3}", re.ASCII)
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 
 # Below this many cells, importing the compiled parser costs more than it saves.
 BULK = 20_000
+_DIGITS_IN_A_DOUBLE = 15
 
 
 class _Unreadable(Exception):
@@ -65,10 +68,14 @@ def looks_numeric(text: str) -> bool:
 
 
 def _plain_characters(text: str) -> str:
-    return text if text.isascii() and "'" not in text else text.translate(_TYPOGRAPHY).strip()
+    """A number's text in ASCII, with no space after its sign."""
+    if not text.isascii() or "'" in text:
+        text = text.translate(_TYPOGRAPHY).strip()
+    return text[0] + text[2:] if text.startswith(("- ", "+ ")) else text
 
 
 def is_text(text: str) -> bool:
+    """Whether a cell is neither a number nor a way of writing that one is missing."""
     return not (is_missing(text) or looks_numeric(text))
 
 
@@ -76,11 +83,15 @@ def read_floats(sheet: Sheet) -> np.ndarray:
     """Every cell as the nearest double, NaN where it is missing."""
     positions, texts, joined = _filled_cells(sheet)
     # The compiled parser would read 1_0 as 10.
-    bulk = len(texts) >= BULK and "_" not in joined
+    bulk = sheet.cells.size >= BULK and "_" not in joined
     numbers = _plain_floats(texts) if bulk else np.full(len(texts), math.nan)
     others = np.flatnonzero(~np.isfinite(numbers))
     numbers[others] = _read_each(sheet, positions[others], [texts[k] for k in others.tolist()], _float)
-    values = np.full(sheet.cells.size, math.nan)
+    if sheet.numbers is None:
+        values = np.full(sheet.cells.size, math.nan)
+    else:
+        values = sheet.numbers.flatten()
+        values[np.isinf(values)] = math.nan
     values[positions] = numbers
     return values.reshape(sheet.cells.shape)
 
@@ -93,29 +104,84 @@ def read_fractions(sheet: Sheet) -> np.ndarray:
     return values.reshape(sheet.cells.shape)
 
 
-def printed_decimals(sheet: Sheet) -> int | None:
+def printed_decimals(sheet: Sheet, values: np.ndarray) -> int | None:
     """The most decimal places that any cell shows; None if there are fractions, exponents or over 15."""
-    _, texts, _ = _filled_cells(sheet)
-    joined = "\0".join(texts)
-    if re.search(r"\.\d{16}|\d ?/|\d[eE]", joined):
+    joined = "\0".join(_filled_cells(replace(sheet, notes=[]))[1])
+    if re.search(rf"\.\d{{{_DIGITS_IN_A_DOUBLE + 1}}}|/ ?\d|[eE][-+\d]", joined):
         return None
-    return next(count for count in range(16) if not re.search(rf"\.\d{{{count + 1}}}", joined))
+    for count in range(_DIGITS_IN_A_DOUBLE + 1):
+        shows_more = re.search(rf"\.\d{{{count + 1}}}", joined)
+        if not shows_more and (
+            sheet.numbers is None or np.array_equal(values.round(count), values, equal_nan=True)
+        ):
+            return count
+    return None
+
+
+def shows_decimal_mark(text: str) -> bool:
+    """Whether a cell can be read with only one decimal mark, as 0.5 can and 1.020 cannot."""
+    return _decimal_mark(_plain_characters(text)) in (".", ",")
+
+
+def refuse_thousands_points(sheet: Sheet, values: np.ndarray) -> None:
+    """Refuse 1.020 among numbers such as 950, where no cell shows that a point is a decimal mark."""
+    if sheet.separator is None or sheet.numbers is not None or any(map(shows_decimal_mark, sheet.cells.flat)):
+        return
+    pointed = np.array([bool(_TWO_READINGS.fullmatch(text)) for text in sheet.cells.flat])
+    sizes = abs(values.ravel())
+    whole = sizes[~pointed & (sizes % 1 == 0)]
+    if pointed.any() and len(whole) and 10 * sizes[pointed].min() < whole.max() < 1000:
+        raise InputError(
+            f"{sheet.describe(int(np.argmax(pointed)))} may hold a decimal mark or a thousands mark, and no other"
+            " cell tells which; write the numbers with no thousands marks, or all with their decimals"
+        )
 
 
 def _filled_cells(sheet: Sheet) -> tuple[np.ndarray, list[str], str]:
-    """The positions of the cells that hold anything, their texts with decimal points, and all joined."""
-    texts, positions = sheet.cells.ravel().tolist(), np.arange(sheet.cells.size)
+    """The positions of the cells that hold any text, those texts as plain decimals, and all as they stood."""
+    if sheet.numbers is None:
+        positions, texts = np.arange(sheet.cells.size), sheet.cells.ravel().tolist()
+    else:
+        positions = np.flatnonzero(sheet.numbers == UNPARSED)
+        texts = sheet.cells[np.unravel_index(positions, sheet.cells.shape)].tolist()
     if not all(texts):
-        texts, positions = list(filter(None, texts)), np.flatnonzero(sheet.cells.astype(bool))
+        positions, texts = positions[np.array(texts, dtype=object).astype(bool)], list(filter(None, texts))
     joined = "\0".join(texts)
-    if "," in joined or "，" in joined:
-        texts = _with_decimal_points(texts, joined, lambda k: sheet.describe(positions[k]))
+
+    def describe(k: int) -> str:
+        return sheet.describe(positions[k])
+
+    percentages = []
+    if "%" in joined or "％" in joined:
+        percentages = [k for k, text in enumerate(texts) if text[-1] in "%％" and looks_numeric(text)]
+        for k in percentages:
+            texts[k] = _plain_characters(texts[k]).rstrip("% ")
+        joined = "\0".join(texts)
+    if "," in joined or "，" in joined or _SEVERAL_POINTS.search(joined):
+        texts = _with_decimal_points(texts, joined, describe)
+    if percentages:
+        texts = _as_shares(texts, percentages, describe)
+        if (note := "percentages were read as shares, so 75% is 0.75") not in sheet.notes:
+            sheet.notes.append(note)
     return positions, texts, joined
+
+
+def _as_shares(texts: list[str], percentages: list[int], describe: Callable[[int], str]) -> list[str]:
+    """The texts with those at the given places divided by 100, digit for digit."""
+    shares = list(texts)
+    for k in percentages:
+        if _DECIMAL.fullmatch(text := texts[k].replace(" ", "")):
+            shares[k] = format(Decimal(f"{text}e-2"), "f")
+    for k in sorted(set(range(len(texts))) - set(percentages)):
+        if _DECIMAL.fullmatch(text := _plain_characters(texts[k])) and abs(float(text)) > 1:
+            raise InputError(f"{describe(k)} has no % sign, though other cells do; write all or none with it")
+    return shares
 
 
 def _read_each(
     sheet: Sheet, positions: np.ndarray, texts: list[str], read: Callable[[str], Any]
 ) -> list[Any]:
+    """Read each distinct text once, and name the cell of the first that cannot be read."""
     known: dict[str, Any] = dict.fromkeys(texts)
     for text in known:
         try:
@@ -183,7 +249,7 @@ def _why_not_a_number(text: str) -> str:
 
 
 def _with_decimal_points(texts: list[str], joined: str, describe: Callable[[int], str]) -> list[str]:
-    """Texts of which some hold commas, with points for decimal commas and without thousands marks."""
+    """Texts of which some hold commas or several points, with points for decimal commas and without thousands marks."""
     # With only commas, one to a cell, a single cell that shows them to be decimal settles them all.
     only_commas = joined.isascii() and "." not in joined and not re.search(r",\d*+,", joined)
     if only_commas and any(_decimal_mark(text) == "," for text in texts):
@@ -219,6 +285,7 @@ def _decimal_mark(text: str) -> str:
 
 
 def _pointed(text: str, mark: str) -> str:
+    """A number whose decimal mark is `mark`, with a decimal point and no thousands marks."""
     if mark == ",":
         return text.replace(".", "").replace(",", ".")
     return text.replace(",", "") if mark else text

@@ -1,0 +1,242 @@
+"""A column or a header of times, as numbers: dates in days, clocks in hours, "week 4" as 4.
+
+Where the texts can be read in two ways, a reading is taken only on the evidence of the file: times tend to be
+listed in order, and to lie close together. If that does not decide, the file is refused.
+"""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.files.clocks import hours, looks_like_clock
+from workbench.files.dates import Reading, looks_like_date, readings_of
+from workbench.files.numerals import is_missing, looks_numeric
+from workbench.files.sheet import Sheet, quoted
+
+_YEAR, _MONTH, _DAY = r"((?:1[89]|2[01])\d\d)", r"(0[1-9]|1[0-2])", r"([0-3]\d)"
+_CLOCK = r"[T _]?([0-2]\d):?([0-5]\d):?([0-5]\d)?"
+# Dates without separators, which pass for numbers, and how to spell each out.
+_COMPACT_DATES = {
+    rf"{_YEAR}{_MONTH}{_DAY}(?:\.0)?": "{}-{}-{}",
+    rf"{_YEAR}{_MONTH}{_DAY}{_CLOCK}Z?": "{}-{}-{} {}:{}:{}",
+    rf"{_YEAR}{_MONTH}(?:\.0)?": "{}-{}",
+    rf"([0-3]?\d){_DAY}{_YEAR}": "{}/{}/{}",
+    rf"(\d\d){_MONTH}(0[1-9]|[12]\d|3[01])": "{}-{}-{}",
+}
+# A reading is far more compact than another if it spans less than this share of the other's span.
+_FAR_SHORTER = 1 / 5
+# Shuffled times step back about equally often under any reading; this share of the steps is clearly fewer.
+_CLEARLY_FEWER = 0.7
+# Two-digit years that span more than this have no clear century.
+_DAYS_IN_HALF_A_CENTURY = 50 * 365.25
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """Times under one reading, one for each cell that is not missing, in the order of the file."""
+
+    times: np.ndarray
+    usual: bool
+
+    @property
+    def steps_back(self) -> int:
+        return int((np.diff(self.times) < 0).sum())
+
+    def beats(self, other: "_Candidate") -> bool:
+        """Whether the file bears out this reading rather than the other."""
+        span, other_span = np.ptp(self.times), np.ptp(other.times)
+        more_orderly = 2 * self.steps_back < other.steps_back
+        less_orderly = 2 * other.steps_back < self.steps_back
+        if self.usual:
+            far_longer = other_span < _FAR_SHORTER * span
+            return more_orderly or not (far_longer or (less_orderly and other_span < span))
+        if not other.usual:
+            return more_orderly and _FAR_SHORTER * span < other_span
+        # Against the usual reading it takes both kinds of evidence, one of them strong.
+        if span < _FAR_SHORTER * other_span:
+            return self.steps_back < _CLEARLY_FEWER * other.steps_back
+        return more_orderly and span < other_span
+
+
+def looks_like_moment(text: str) -> bool:
+    """Whether a text is a date or a clock, and cannot be a number."""
+    return not looks_numeric(text) and (looks_like_clock(text) or looks_like_date(text) or _is_compact(text))
+
+
+def _is_compact(text: str) -> bool:
+    return any(re.fullmatch(form, text) for form in _COMPACT_DATES)
+
+
+def read_moments(sheet: Sheet) -> tuple[np.ndarray, str | None] | None:
+    """Dates as days since the earliest, and that date; or clocks as hours. None if the cells are neither."""
+    cells = sheet.cells.ravel()
+    first = next((text for text in cells if not is_missing(text)), "")
+    is_compact = _is_compact(first)
+    if not (is_compact or looks_like_clock(first) or looks_like_date(first)):
+        return None
+    import pandas as pd
+
+    codes, distinct = pd.factorize(cells)
+    present = np.flatnonzero([not is_missing(text) for text in distinct])
+    positions = np.flatnonzero(np.isin(codes, present))
+    texts, which_text = distinct[present].tolist(), np.searchsorted(present, codes[positions])
+
+    def describe(k: int) -> str:
+        return sheet.describe(int(positions[np.argmax(which_text == k)]))
+
+    times = np.full(len(cells), np.nan)
+    if looks_like_clock(first):
+        times[positions] = _read_clocks(texts, which_text, describe, sheet.notes)
+        return times, None
+    dates = _spelt_out(texts) if is_compact else texts
+    if dates is None or _are_fractions(dates, describe):
+        return None
+    times[positions], origin = _read_dates(dates, which_text, describe, sheet.notes)
+    return times, origin
+
+
+def _spelt_out(texts: list[str]) -> list[str] | None:
+    """Dates such as 20240131 with separators, or None if some of the texts are plain numbers."""
+    for form, spelling in _COMPACT_DATES.items():
+        found = [re.fullmatch(form, text) for text in texts]
+        # Of six digits, one number in 27 is a date by chance.
+        if all(found) and (len(texts[0]) != 6 or len(texts) > 2 or spelling == "{}-{}"):
+            return [spelling.format(*match.groups("00")) for match in found if match]
+    return None
+
+
+def _are_fractions(texts: list[str], describe: Callable[[int], str]) -> bool:
+    """Whether texts that start like 1/2 are numbers, as against months with their days or years."""
+    if not looks_numeric(texts[0]) or not all(map(looks_numeric, texts)):
+        return False
+    if not all(map(looks_like_date, texts)):
+        return not re.fullmatch(r"0\d/\d+|\d+/0\d", texts[0])
+    if any(re.search(r"\b0\d|\b(?:19|20)\d\d\b", text) for text in texts):
+        return False
+    pairs = [tuple(map(int, text.split("/"))) for text in texts]
+    tops, bottoms = zip(*pairs, strict=True)
+    if 0 in tops or 0 in bottoms or max(bottoms) > 99 or any(min(pair) > 12 for pair in pairs):
+        return True
+    on_one_grid = math.lcm(*bottoms) == max(bottoms) and all(top <= bottom for top, bottom in pairs)
+    if on_one_grid and (len(set(bottoms)) == 1 or len(set(tops)) == 1):
+        raise InputError(
+            f"{describe(0)} may be a fraction or a date; write it as a decimal, or as 2024-01-31"
+        )
+    return on_one_grid and all(math.gcd(*pair) == 1 for pair in pairs)
+
+
+def _read_clocks(
+    texts: list[str], which_text: np.ndarray, describe: Callable[[int], str], notes: list[str]
+) -> np.ndarray:
+    for k, text in enumerate(texts):
+        if not looks_like_clock(text):
+            raise InputError(f"{describe(k)} is not a time of day, as the first time is")
+    times = np.array([hours(text) for text in texts])[which_text]
+    notes.append("times of day were read as hours:minutes, and are given in hours")
+    if times.min() >= 0 and times.max() < 24:
+        overnight = _past_the_turn(times, 24)
+        if overnight is not None:
+            notes.append("the times run past midnight, so those of the next day count from 24")
+            return overnight
+    return times
+
+
+def _wrapped(times: np.ndarray, period: float) -> np.ndarray:
+    """Times on a circle, cut at their widest gap instead of at zero."""
+    distinct = np.unique(times)
+    if len(distinct) < 2:
+        return times
+    return np.where(times <= distinct[np.argmax(np.diff(distinct))], times + period, times)
+
+
+def _past_the_turn(times: np.ndarray, period: float) -> np.ndarray | None:
+    """Times of a day or a year, carried on into the next if their order shows that they do (23:00, 1:00)."""
+    if len(times) > 2 and (np.diff(times) <= 0).sum() == 1 and times[-1] < times[0]:
+        return np.where(times < times[0], times + period, times)
+    wrapped = _Candidate(_wrapped(times, period), usual=False)
+    return wrapped.times if wrapped.beats(_Candidate(times, usual=True)) else None
+
+
+def _read_dates(
+    texts: list[str], which_text: np.ndarray, describe: Callable[[int], str], notes: list[str]
+) -> tuple[np.ndarray, str | None]:
+    readings = readings_of(texts, describe)
+    candidates = [
+        _Candidate(_days(reading)[which_text], _is_usual(reading.order, texts[0])) for reading in readings
+    ]
+    if "." in texts[0][:3] and readings[0].order in ("dmy", "dm"):
+        readings, candidates = readings[:1], candidates[:1]  # Nobody writes another order with points.
+    best = _best_candidate(candidates, readings, describe)
+    reading, times = readings[best], candidates[best].times
+    if "y" not in reading.order:
+        return _without_year(times, reading, texts[0], notes), None
+    if np.ptp(times) > _DAYS_IN_HALF_A_CENTURY and not re.search(r"\d{4}", texts[0]):
+        raise InputError(f"{describe(0)} has no century, and the others do not show it; write 2024-01-31")
+    origin = reading.dates.min().isoformat().removesuffix("T00:00:00")
+    example = "" if re.match(r"\d{4}-", texts[0]) else f" ({quoted(texts[0])} is {reading.dates[0].date()})"
+    notes.append(f"dates were read as days since {origin}{example}")
+    return times, origin
+
+
+def _days(reading: Reading) -> np.ndarray:
+    dates = reading.dates.to_numpy().astype("datetime64[us]")
+    return (dates - dates.min()) / np.timedelta64(1, "D")
+
+
+def _is_usual(order: str, text: str) -> bool:
+    """Whether this is the order that a reader would expect of a date written so."""
+    if len(order) == 3:
+        return order != "ymd"
+    if text[0].isalpha():  # Excel shows a month as Dec-23, and people write a day as Dec 23.
+        return order == ("md" if re.search(r" \d", text) else "my")
+    return order == "dm" and text[-1].isalpha()
+
+
+def _best_candidate(
+    candidates: list[_Candidate], readings: list[Reading], describe: Callable[[int], str]
+) -> int:
+    """The number of the reading that beats, or agrees with, every other."""
+
+    def prevails(i: int, j: int) -> bool:
+        if readings[i].dates.equals(readings[j].dates):
+            return True
+        orders = {readings[i].order, readings[j].order}
+        if orders == {"my", "md"} and np.allclose(candidates[i].times, candidates[j].times, rtol=0, atol=1):
+            return readings[i].order == "my"  # As in 01/24, 02/24: the times are the same but for a leap day.
+        day_and_month_swap = orders in ({"dmy", "mdy"}, {"dm", "md"})
+        return not day_and_month_swap and candidates[i].beats(candidates[j])
+
+    numbers = range(len(candidates))
+    for i in sorted(numbers, key=lambda i: not candidates[i].usual):
+        if all(prevails(i, j) for j in numbers):
+            return i
+    undecided = ((i, j) for i, j in combinations(numbers, 2) if not (prevails(i, j) or prevails(j, i)))
+    one, other = (readings[i] for i in next(undecided, (0, 1)))
+    words = {"d": "day", "m": "month", "y": "year"}
+    place = 0 if one.order[0] != other.order[0] else -1
+    raise InputError(
+        f"{describe(int(np.argmax(one.dates != other.dates)))} may have the {words[one.order[place]]} or the"
+        f" {words[other.order[place]]} {'last' if place else 'first'}; write dates as 2024-01-31"
+    )
+
+
+def _without_year(times: np.ndarray, reading: Reading, first_text: str, notes: list[str]) -> np.ndarray:
+    """Days since the earliest of dates that have no year, and may run past the end of one."""
+    year = 366 if reading.dates[0].is_leap_year else 365
+    if (carried_on := _past_the_turn(times, year)) is not None:
+        times, course = carried_on, "running into a second year"
+    elif _Candidate(times, usual=True).beats(_Candidate(_wrapped(times, year), usual=False)):
+        course = f"all in one year of {year} days"
+    else:
+        raise InputError(f"dates such as {quoted(first_text)} may lie in one year or two; write 2024-01-31")
+    first = reading.dates[0]
+    notes.append(
+        f"dates were read as days since the earliest, {course}"
+        f" ({quoted(first_text)} is {first.day} {first.month_name()})"
+    )
+    return times - times.min()
