@@ -74,6 +74,7 @@ def test_a_column_that_counts_the_rows(saved):
         ("Tier,pre,mid,post|4711,1,5,3|815,2,3,4|1234,3,4,8", "'Tier' is unlike the others.*--id"),
         ("id,sbp1,sbp2,dbp1,dbp2|a,1,2,3,4", "'dbp1'.*not a time"),
         ("id,wek1,week2,week3|a,1,2,3", "'wek1'.*not a time"),
+        (BODY + "|Dow Jones Average,1,2,3", "a subject or a summary"),
         ("time,s1,s2,s3|0,1,5,3|0.5,2,3,4", "transpose"),
         ("id;1;2|a;950;1.020|b;875;1.310", "thousands mark"),
     ],
@@ -173,3 +174,13 @@ def test_names_far_inside_a_large_table_keep_their_spelling(saved):
     table = files.read_wide(saved("\n".join(map(",".join, rows))))
     assert table.ids == tuple(names)
     assert_array_equal(table.values, values)
+
+
+def test_covariates(saved):
+    path = saved("id;Dose;sex;t;y\na;0,5;Male;1;2\nb;NA;male;1;3\nc;2;NA;1;4\n")
+    frame = files.read_long(path, id="id", time="t", value="y", covariates=["dose", "sex"]).frame
+    assert_array_equal(frame["dose"], [0.5, np.nan, 2])
+    assert frame["sex"].cat.codes.tolist() == [0, 0, -1]
+    table = wide(saved, "id,x1,sex,t1,t2|a,0.5,m,1,2|b,,f,3,4", covariates=["x1", "sex"])
+    assert_array_equal(table.covariates["x1"], [0.5, np.nan])
+    assert (table.covariates["sex"].tolist(), table.values.tolist()) == (["m", "f"], [[1, 2], [3, 4]])

@@ -6,11 +6,13 @@ from collections import Counter
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.files.numerals import looks_numeric
+from workbench.files.numerals import is_missing, is_text, looks_numeric, read_floats, refuse_thousands_points
 from workbench.files.sheet import Sheet, folded, label, listed, quoted
 
 _WHOLE_NUMBER = re.compile(r"(?:\d+(?:\.0)?)?")
 _MISSING_CODES = (-999, -9999, -99999)
+# A covariate such as 0, 1, 2, "3+" is categories; one with a word in fewer than one cell in twenty has a typo.
+_NUMBERS_TO_A_WORD = 19
 
 
 def matching_columns(headings: list[str], name: str) -> list[int]:
@@ -96,6 +98,31 @@ def group_names(names: list[str], sheet: Sheet, column: int) -> list[str]:
         if usual != name:
             sheet.notes.append(f"column {sheet.columns[column]}: {quoted(name)} was read as {quoted(usual)}")
     return subject_names([merged[text] for text in names], sheet, column)
+
+
+def _holds_numbers(cells: np.ndarray) -> bool:
+    """Whether a covariate is numeric. If nearly all cells are numbers, any other is a mistake and not a category."""
+    counts = Counter(cells.tolist())
+    numbers, words = (sum(counts[text] for text in filter(test, counts)) for test in (looks_numeric, is_text))
+    return numbers > _NUMBERS_TO_A_WORD * words
+
+
+def read_covariate(body: Sheet, column: int) -> np.ndarray:
+    """A column as floats with NaN if it is numeric, and otherwise as names of groups with None."""
+    if _holds_numbers(body.cells[:, column]):
+        cells = body.part(columns=[column])
+        values = read_floats(cells)
+        refuse_thousands_points(cells, values)
+        refuse_missing_codes(values, cells)
+        return values[:, 0]
+    # "None" and "unknown" may well be groups.
+    distinct = [
+        text
+        for text in dict.fromkeys(body.cells[:, column])
+        if text.lower() in ("none", "unknown") or not is_missing(text)
+    ]
+    names = dict(zip(distinct, group_names(distinct, body, column), strict=True))
+    return np.array([names.get(text) for text in body.cells[:, column]], dtype=object)
 
 
 def refuse_missing_codes(values: np.ndarray, sheet: Sheet) -> None:

@@ -1,6 +1,6 @@
 """Long tables: one measurement a row, in named columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,10 +41,18 @@ class LongTable:
 
 
 def read_long(
-    path: FilePath, *, id: str, time: str, value: str, by: str | None = None, sheet: str | int | None = None
+    path: FilePath,
+    *,
+    id: str,
+    time: str,
+    value: str,
+    by: str | None = None,
+    covariates: Sequence[str] = (),
+    sheet: str | int | None = None,
 ) -> LongTable:
     """Read the named columns of a table: `id` and `by` as text, `time` and `value` as numbers.
 
+    `covariates` are further columns, read as numbers if they hold numbers and otherwise as `by` is.
     `sheet` chooses among the sheets of a workbook, by name or by number from 1.
 
     >>> file = getfixture("tmp_path") / "bone.csv"
@@ -70,6 +78,10 @@ def read_long(
         content = {id: _categories(body, found[0], columns.subject_names), time: times, value: values}
         if by is not None and by != id:
             content[by] = _categories(body, found[3], columns.group_names)
+        for name in covariates:
+            if name not in content:
+                values = columns.read_covariate(body, columns.find_column(headings, name))
+                content[name] = pd.Categorical(values) if values.dtype == object else values
         return LongTable(
             pd.DataFrame(content, index=pd.Index(body.rows, name="row")), origin, tuple(table.notes)
         )

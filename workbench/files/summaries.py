@@ -15,8 +15,13 @@ _SUMMARY_WORD = (
     r"(?:totals?|sums?|means?|averages?|avg|medians?|variance|minimum|maximum|overall|count"
     r"|(?:st|std|standard) ?(?:dev|deviation|err|error)|\d\d ?% ci|mittelwert|summe|gesamt|moyenne|promedio)"
 )
-# Alone, or with a remark or a group's name: "Mean (SD)", "Mean ± SE", "Total north", "Group A mean".
-_SUMMARY = re.compile(rf"{_SUMMARY_WORD}(?: ?[(±+/].*| .+)?|.+ (?:total|mean|average|median)")
+# Alone, or with a remark: "Mean (SD)", "Mean ± SE".
+_SUMMARY = re.compile(rf"{_SUMMARY_WORD}(?: ?[(±+/].*)?")
+# With other words: "Total north" and "Group A mean", but also "Dow Jones Average".
+_QUALIFIED = re.compile(rf"{_SUMMARY_WORD} (?P<after>.+)|(?P<before>.+) (?:total|mean|average|median)")
+_MEANS_A_GROUP = re.compile(
+    r"\b(?:groups?|all|of|for|subjects|patients|values?|curve|score|(?:fe)?males?|(?:wo)?men)\b"
+)
 # These may as well be subjects (SD is South Dakota, and Max a boy), so they need evidence.
 _STATISTICS: dict[str, list[Callable[[np.ndarray], float]]] = {
     "sd|s d|std|stdv|σ": [np.std, lambda x: np.std(x, ddof=1)],
@@ -32,14 +37,27 @@ _SHORT_SUMMARY = re.compile("|".join(_STATISTICS))
 _LAST_ROWS_CHECKED, _COLUMNS_CHECKED = 12, 5
 
 
-def _sure_summaries(names: set[str]) -> set[str]:
-    """The names that can only mean a summary."""
-    # An id such as s101 ends in a digit, and a table may have a million.
-    return {
-        name
-        for name in names
-        if name and (" " in name or not name[-1].isdigit()) and _SUMMARY.fullmatch(_key(name))
-    }
+def _sure_summaries(names: set[str], body: Sheet, naming: list[int]) -> set[str]:
+    """The names that can only mean a summary. One that may or may not is refused."""
+    sure = set()
+    # An id such as s101 needs no second look, and a table may have a million.
+    for name in sorted(name for name in names if name and (" " in name or not name[-1].isdigit())):
+        if _SUMMARY.fullmatch(_key(name)):
+            sure.add(name)
+        elif qualified := _QUALIFIED.fullmatch(_key(name)):
+            named = body.part(columns=naming)
+            words = qualified["after"] or qualified["before"]
+            if not (
+                _MEANS_A_GROUP.search(words)
+                or is_summary_word(words)
+                or words in map(_key, set(named.cells.flat))
+            ):
+                cell = named.describe(int(np.argmax(named.cells == name)))
+                raise InputError(
+                    f"{cell} may be a subject or a summary; delete the row, or rename the subject"
+                )
+            sure.add(name)
+    return sure
 
 
 def is_summary_word(text: str) -> bool:
@@ -57,7 +75,7 @@ def without_summaries(
     Names among `categories` are never summaries.
     """
     labels = _labels(body, naming)
-    sure = _sure_summaries(set(labels).difference(categories))
+    sure = _sure_summaries(set(labels).difference(categories), body, naming)
     dropped = set(np.flatnonzero([text in sure for text in labels]).tolist()) if sure else set()
     for i in sorted(dropped):
         while i + 1 < len(labels) and is_summary_word(labels[i + 1]) and labels[i + 1] not in sure:

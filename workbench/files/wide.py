@@ -1,7 +1,8 @@
 """Wide tables: one curve a row, with the times in the header."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -45,6 +46,7 @@ class WideTable:
     groups: tuple[str, ...] | None = None
     origin: str | None = None
     notes: tuple[str, ...] = ()
+    covariates: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def read_wide(
@@ -52,11 +54,13 @@ def read_wide(
     *,
     id: str | None = None,
     by: str | None = None,
+    covariates: Sequence[str] = (),
     header: bool | None = None,
     sheet: str | int | None = None,
 ) -> WideTable:
     """Read curves, one a row. `id` and `by` name text columns; `header` says whether the first row is one.
 
+    `covariates` are further columns: floats with NaN if they hold numbers, and otherwise text with None.
     `sheet` chooses among the sheets of a workbook, by name or by number from 1.
 
     >>> file = getfixture("tmp_path") / "curves.csv"
@@ -67,7 +71,7 @@ def read_wide(
     """
     with reading(path, sheet) as file:
         is_array = file.suffix.lower() == ".npy"
-        if (is_array or header is False) and (name := id or by):
+        if (is_array or header is False) and (name := id or by or next(iter(covariates), None)):
             raise InputError(f"without a header there is no column {quoted(name)}")
         if is_array:
             array = read_array(file).astype(float, copy=False)
@@ -75,14 +79,20 @@ def read_wide(
         try:
             # A pipe could not be read a second time.
             table = read_sheet(file, sheet, text_columns=TEXT_COLUMNS if file.is_file() else None)
-            return _read_curves(table, id, by, header)
+            return _read_curves(table, id, by, covariates, header)
         except _TextNeeded:
-            return _read_curves(read_sheet(file, sheet), id, by, header)
+            return _read_curves(read_sheet(file, sheet), id, by, covariates, header)
 
 
-def _read_curves(sheet: Sheet, id: str | None, by: str | None, header: bool | None) -> WideTable:
+def _read_curves(
+    sheet: Sheet, id: str | None, by: str | None, covariates: Sequence[str], header: bool | None
+) -> WideTable:
     sheet = sheet.below_titles(_title_rows(sheet, header))
-    return _without_header(sheet) if header is False else _with_header(sheet, id, by, sure=bool(header))
+    return (
+        _without_header(sheet)
+        if header is False
+        else _with_header(sheet, id, by, covariates, sure=bool(header))
+    )
 
 
 def _title_rows(sheet: Sheet, header: bool | None) -> int:
@@ -120,19 +130,22 @@ def _without_header(sheet: Sheet) -> WideTable:
     return WideTable(values, ids=tuple(sheet.cells[:, 0]) if named else None, notes=tuple(sheet.notes))
 
 
-def _with_header(sheet: Sheet, id: str | None, by: str | None, sure: bool) -> WideTable:
+def _with_header(
+    sheet: Sheet, id: str | None, by: str | None, covariates: Sequence[str], sure: bool
+) -> WideTable:
     """`sure` says that the user called the first row a header."""
     names, body = _with_index_names(*columns.split_header(sheet))
     id_column, by_column = (None if name is None else columns.find_column(names, name) for name in (id, by))
+    covariate_columns = {name: columns.find_column(names, name) for name in covariates}
     used = [j for j, name in enumerate(names) if name or any(body.cells[:, j])]
-    free = [j for j in used if j not in (id_column, by_column)]
+    free = [j for j in used if j not in (id_column, by_column, *covariate_columns.values())]
     stamps = headings.time_stamps({j: names[j] for j in free})
     untimed = [j for j in used if j not in stamps]
     if body.numbers is not None and stamps and (body.numbers[:, untimed] != UNPARSED).any():
         raise _TextNeeded
     body = _without_summary_rows(names, body, untimed, id_column, measured=list(stamps) or free[1:])
     roles = headings.find_roles(names, body, free, stamps, id_column)
-    named = [j for j in (roles.id_column, by_column) if j is not None]
+    named = [j for j in (roles.id_column, by_column, *covariate_columns.values()) if j is not None]
     if body.numbers is not None and (body.numbers[:, named] != UNPARSED).any():
         raise _TextNeeded
     headings.refuse_lost_times(names, body, roles, sheet.rows[0])
@@ -145,7 +158,11 @@ def _with_header(sheet: Sheet, id: str | None, by: str | None, sure: bool) -> Wi
     header = replace(header, cells=np.array([[names[j] for j in roles.measured]], dtype=object))
     times, values, origin = _times_and_values(header, roles.stamps, curves)
     if times is not None:
-        sure = sure or bool(id or by) or any(headings.is_id_heading(names[j]) for j in roles.others)
+        sure = (
+            sure
+            or bool(id or by or covariates)
+            or any(headings.is_id_heading(names[j]) for j in roles.others)
+        )
         if not sure and origin is None and all(map(looks_numeric, header.cells[0])):
             _refuse_doubtful_header(times, values, header.rows[0])
         if repeated := [time for time, count in Counter(times.tolist()).items() if count > 1]:
@@ -159,7 +176,9 @@ def _with_header(sheet: Sheet, id: str | None, by: str | None, sure: bool) -> Wi
         None if j is None else tuple(tidy(body.cells[:, j].tolist(), body, j))
         for j, tidy in ((roles.id_column, columns.subject_names), (by_column, columns.group_names))
     )
-    return _in_time_order(WideTable(values, times, ids, groups, origin, tuple(dict.fromkeys(sheet.notes))))
+    further = {name: columns.read_covariate(body, j) for name, j in covariate_columns.items()}
+    notes = tuple(dict.fromkeys(sheet.notes))
+    return _in_time_order(WideTable(values, times, ids, groups, origin, notes, further))
 
 
 def _with_index_names(names: list[str], body: Sheet) -> tuple[list[str], Sheet]:
