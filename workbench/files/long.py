@@ -17,9 +17,9 @@ from workbench.files.numerals import (
 )
 from workbench.files.sheet import MAX_TITLE_ROWS, FilePath, Sheet, listed, quoted, reading
 from workbench.files.sources import read_sheet
-from workbench.files.stamps import find_stamp, stamp_numbers
 from workbench.files.summaries import is_summary_word, without_summaries
 from workbench.files.times import looks_like_moment, read_moments
+from workbench.stamps import find_stamp, stamp_numbers
 
 
 @dataclass(frozen=True)

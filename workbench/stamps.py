@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.files.sheet import folded, quoted
 
 TIME_WORD = re.compile(r"[tdhwmy]|(?:time|day|week|wk|month|mo|year|yr|hour|hr|minute|min|second|sec)s?")
 _WORDED_TIME = re.compile(r"(\D*?)([-−–+]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?)(\D*)", re.ASCII)
@@ -31,14 +30,14 @@ def find_stamp(text: str) -> Stamp | None:
     found = _WORDED_TIME.fullmatch(text)
     if found is None:
         return None
-    before, number, after = found[1], found[2].replace("−", "-").replace("–", "-"), folded(found[3])
+    before, number, after = found[1], found[2].replace("−", "-").replace("–", "-"), _folded(found[3])
     hyphenated = found[2][0] == "-" and before[-1:].isalpha()
     if before == "X.":  # R turns the heading -30 into X.30.
         before, number = "X", f"-{number}"
     if _BACKWARDS.search(after) and number[0].isdigit():
         number = f"-{number}"
     after = _FORWARDS.sub("", _BACKWARDS.sub("", after)).strip().removesuffix("s")
-    return Stamp((folded(before), after), number, hyphenated)
+    return Stamp((_folded(before), after), number, hyphenated)
 
 
 def stamp_numbers(stamps: list[Stamp], texts: list[str]) -> list[str]:
@@ -56,6 +55,10 @@ def stamp_numbers(stamps: list[Stamp], texts: list[str]) -> list[str]:
         return numbers
     if word == "t" and not (steps > 0).all():
         raise InputError(
-            f"the dash in {quoted(texts[0])} may be a hyphen or a minus sign; write the times as plain numbers"
+            f"the dash in {texts[0]!r} may be a hyphen or a minus sign; write the times as plain numbers"
         )
     return [number.removeprefix("-") for number in numbers]
+
+
+def _folded(words: str) -> str:
+    return " ".join(words.casefold().split())
