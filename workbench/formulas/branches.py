@@ -71,6 +71,7 @@ def _extreme(kind: Any, first: sympy.Expr, second: sympy.Expr, sign_of: SignOf) 
 
 
 def _first_piece(node: sympy.Piecewise, sign_of: SignOf) -> sympy.Expr:
+    """The piece that applies, or a Piecewise of those that still may."""
     open_pieces: list[tuple[sympy.Expr, Any]] = []
     for formula, condition in node.args:
         condition = choose(condition, sign_of)
@@ -123,10 +124,11 @@ def value_at(formula: sympy.Expr, values: Mapping[Any, Any], sign_of: SignOf) ->
 
 
 class _Undefined(ArithmeticError):
-    pass
+    """A part of a formula has no real value at the point."""
 
 
 def _check_growth(part: sympy.Expr, values: Mapping[Any, Any]) -> None:
+    """Refuse a power or a factorial that SymPy would spend very long multiplying out."""
     if isinstance(part, sympy.gamma) or part.is_Pow:
         exponent = part.args[-1].xreplace(values)
         if exponent.is_Rational and abs(exponent) > MAX_EXACT_EXPONENT:
@@ -137,7 +139,7 @@ def _check_growth(part: sympy.Expr, values: Mapping[Any, Any]) -> None:
 
 @functools.lru_cache(maxsize=5000)
 def _partial_functions(formula: sympy.Basic) -> list[sympy.Expr]:
-    """Innermost first."""
+    """The parts that are undefined at some real arguments, the innermost first."""
     kinds = (sympy.Pow, sympy.log, sympy.asin, sympy.acos, sympy.tan, sympy.gamma, *_PARTIAL_SPECIAL)
     parts = dict.fromkeys(
         x for x in sympy.postorder_traversal(formula) if isinstance(x, kinds) and x.free_symbols

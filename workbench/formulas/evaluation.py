@@ -35,6 +35,8 @@ _HOLDS_FOR_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0
 
 
 class Floats:
+    """How the operations of a formula act on NumPy arrays. `Rationals` and `Balls` have the same methods."""
+
     minimum, maximum = np.minimum, np.maximum
 
     def constant(self, number: sympy.Expr) -> Function:
@@ -60,6 +62,7 @@ class Floats:
         return functools.reduce(operator.or_, (np.sign(value) == sign for sign in signs))
 
     def first(self, pieces: list[tuple[Function, Function]], values: Values) -> Any:
+        """The value of the first piece whose condition holds."""
         result: Any = np.nan
         for formula, condition in reversed(pieces):
             result = np.where(condition(values), formula(values), result)
@@ -78,6 +81,8 @@ class NotDecided(ArithmeticError):
 
 
 class Rationals:
+    """Exact arithmetic, which raises NotDecided as soon as a value may be irrational."""
+
     minimum: Any = staticmethod(min)
     maximum: Any = staticmethod(max)
 
@@ -110,6 +115,8 @@ class Rationals:
 
 
 class Balls(Rationals):
+    """Arb's rigorous arithmetic, at its current precision."""
+
     minimum, maximum = staticmethod(flint.arb.min), staticmethod(flint.arb.max)
 
     def constant(self, number: sympy.Expr) -> Function:
@@ -190,10 +197,12 @@ def compiled(node: sympy.Basic, numbers: Floats | Rationals) -> Function:
 
 
 def holds_for_sign(relation: sympy.core.relational.Relational, sign: int) -> bool:
+    """Whether the relation holds when its left side less its right side has this sign."""
     return sign in _HOLDS_FOR_SIGNS[relation.rel_op]
 
 
 def as_piecewise(step: sympy.Expr) -> sympy.Piecewise:
+    """sign(x) or Heaviside(x), by cases."""
     below, at = (-1, 0) if isinstance(step, sympy.sign) else (0, step.args[1])
     argument = step.args[0]
     positive, negative = sympy.Gt(argument, 0, evaluate=False), sympy.Lt(argument, 0, evaluate=False)
@@ -203,7 +212,9 @@ def as_piecewise(step: sympy.Expr) -> sympy.Piecewise:
 @functools.lru_cache(maxsize=20_000)
 def _constant_ball(number: sympy.Expr, bits: int) -> Any:
     if isinstance(number, Constant):
-        return enclose(number.definition)
+        for constant in number.innermost_first(lambda inner: bits in inner.balls):
+            constant.balls[bits] = enclose(constant.definition)
+        return number.balls[bits]
     if isinstance(number, sympy.CRootOf):
         roots: Any = flint.fmpz_poly([int(c) for c in reversed(number.poly.all_coeffs())]).complex_roots()
         return sorted(root.real for root, _ in roots if root.imag.is_zero())[number.index]

@@ -20,7 +20,10 @@ _WAVES = (sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh)
 
 @dataclass(frozen=True)
 class _Power:
-    """base ** exponent, or exp(base * exponent), of one variable of the polynomials."""
+    """A power of one variable of the polynomials.
+
+    It is base ** exponent if `kind` is root or opaque, and exp(base * exponent) if it is exp or turn (base iπ).
+    """
 
     kind: str
     base: sympy.Expr
@@ -52,6 +55,7 @@ def _exponential(multiple: sympy.Rational, base: sympy.Expr) -> _Power:
 
 
 def as_exponentials(wave: sympy.Expr) -> sympy.Expr:
+    """A circular or hyperbolic function by Euler's formulas."""
     circular = isinstance(wave, _WAVES[:3])
     unit = sympy.I if circular else sympy.S.One
     up, down = (sympy.exp(sense * unit * wave.args[0], evaluate=False) for sense in (1, -1))
@@ -80,6 +84,7 @@ class Field:
         self._relations = [relation for key in self._keys if (relation := self._relation(key)) is not None]
 
     def _collect(self, node: sympy.Expr) -> None:
+        """Note each base in the node, and into how many steps its exponents divide 1: its variable is one step."""
         if node.is_Rational or node in self._seen:
             return
         self._seen.add(node)
@@ -95,6 +100,7 @@ class Field:
                 self._collect(argument)
 
     def _relation(self, key: tuple[str, sympy.Expr]) -> Any:
+        """A polynomial that vanishes at the variable, if it is a radical, a root of unity or a polynomial's root."""
         (kind, base), variable, steps = key, self._variables[key], self._steps[key]
         if kind == "root" and (radicand := self.convert(base)).bottom.is_constant():
             return variable**steps - radicand.top / radicand.bottom
@@ -105,6 +111,7 @@ class Field:
         return None
 
     def convert(self, node: sympy.Expr) -> Quotient:
+        """The quotient for a formula that is made of parts of those the field was built from."""
         if node not in self._converted:
             self._converted[node] = self._convert(node)
         return self._converted[node]
@@ -133,6 +140,7 @@ class Field:
         return polynomial
 
     def is_zero(self, value: Quotient) -> bool:
+        """Whether the numerator vanishes by the known relations."""
         return bool(self._reduced(value.top).is_zero())
 
     def formula(self, value: Quotient) -> sympy.Expr:
@@ -177,6 +185,7 @@ class Field:
         return value
 
     def _real_quotient(self, value: Quotient) -> sympy.Expr:
+        """A real quotient of complex exponentials, in sines and cosines."""
         # top = x * bottom with x real, so the real (or the imaginary) parts have the same quotient.
         columns = zip(*value.bottom.monoms(), strict=True)
         centre = [
@@ -193,6 +202,7 @@ class Field:
         return sympy.factor_terms(tops[part]) / sympy.factor_terms(bottoms[part])
 
     def _real_and_imaginary(self, polynomial: Any, centre: Sequence[Any]) -> tuple[sympy.Expr, sympy.Expr]:
+        """The two parts of the polynomial, once divided by the monomial with the exponents `centre`."""
         real, imaginary = [], []
         for monomial, coefficient in polynomial.terms():
             powers = [int(power) - middle for power, middle in zip(monomial, centre, strict=True)]
@@ -209,10 +219,10 @@ class Field:
             if not power:
                 continue
             exponent = sympy.Rational(int(power), self._steps[kind, base])
-            if kind in ("exp", "turn"):
-                angles.append(base / sympy.I * exponent) if base.has(sympy.I) else exponents.append(
-                    base * exponent
-                )
+            if kind in ("exp", "turn") and base.has(sympy.I):
+                angles.append(base / sympy.I * exponent)
+            elif kind == "exp":
+                exponents.append(base * exponent)
             elif base == -1:
                 angles.append(sympy.pi * exponent)
             else:
@@ -223,6 +233,7 @@ class Field:
         return sympy.Add(*(_rational(c) * self._monomial(powers)[0] for powers, c in polynomial.terms()))
 
     def _factors(self, polynomial: Any) -> list[sympy.Expr]:
+        """Formulas whose product is the polynomial; a very large one is not factored."""
         content = polynomial.term_content()
         rest = polynomial / content
         if len(rest) > 300 or max(rest.degrees()) > 200:
@@ -246,5 +257,6 @@ def _rational(number: flint.fmpq) -> sympy.Rational:
 
 
 def _undistributed(factors: list[sympy.Expr]) -> sympy.Expr:
+    """The product, with a few exponentials joined into one."""
     product = sympy.Mul(*factors)
     return sympy.powsimp(product, combine="exp") if len(product.atoms(sympy.exp)) in range(2, 12) else product

@@ -16,6 +16,7 @@ MAX_NUMBER_DIGITS = 1000
 
 
 def decimal_value(literal: str) -> sympy.Rational:
+    """The exact value of a decimal such as 0.6 or 1e-3."""
     number = Decimal(literal) if len(literal.lower().partition("e")[2]) < 9 else None
     if number is not None and not number.is_finite():
         raise InputError(f"{literal} is not a finite number")
@@ -25,6 +26,7 @@ def decimal_value(literal: str) -> sympy.Rational:
 
 
 def checked_power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+    """The power, if it is within the limits."""
     if base is sympy.E and not exponent.has(sympy.log):
         return sympy.exp(exponent)
     if exponent.is_Rational or not base.is_number:
@@ -57,7 +59,16 @@ def checked_power(base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
     return base**exponent
 
 
+def checked_exponential(x: sympy.Expr) -> sympy.Expr:
+    """exp(x), unless it hides a huge power: SymPy turns exp(n log y) into y**n."""
+    multiples = (term.as_coeff_Mul()[0] for term in sympy.Add.make_args(x) if term.has(sympy.log))
+    if any(abs(multiple) > MAX_EXPONENT for multiple in multiples):
+        raise InputError(f"the argument of exp acts as an exponent past the limit of {MAX_EXPONENT}")
+    return sympy.exp(x)
+
+
 def _degree(expression: sympy.Basic) -> Any:
+    """The highest power to which a symbol is raised, with nested powers multiplied out."""
     if expression.is_Pow and expression.exp.is_Rational:
         return _degree(expression.base) * abs(expression.exp)
     if not expression.args:
@@ -66,11 +77,13 @@ def _degree(expression: sympy.Basic) -> Any:
 
 
 def check_powers(expression: sympy.Expr) -> None:
+    """Refuse a formula with too high a power."""
     if _degree(expression) > MAX_EXPONENT:
         raise InputError(f"an exponent is too large: powers are limited to {MAX_EXPONENT}")
 
 
 def check_number(number: sympy.Expr, text: str) -> None:
+    """Refuse a constant, typed as `text`, that is not real or has too many digits."""
     if number.is_Rational:
         fits = max(abs(number.p), number.q).bit_length() < MAX_NUMBER_DIGITS * math.log2(10) + 1
     else:

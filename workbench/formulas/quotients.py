@@ -21,6 +21,8 @@ def _product(left: Any, right: Any) -> Any:
 
 @dataclass(frozen=True)
 class Quotient:
+    """top / bottom, not cancelled until that is asked for."""
+
     top: Any
     bottom: Any
 

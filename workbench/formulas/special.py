@@ -36,7 +36,7 @@ class hyper(sympy.hyper):
 
 
 def hypergeometric(upper: Any, lower: Any, z: sympy.Expr) -> sympy.Expr:
-    """pFq(upper; lower; z), written out if it is a polynomial."""
+    """pFq(upper; lower; z), written out if it is a polynomial, a power or an exponential."""
     if any(b.is_Integer and b <= 0 for b in lower):
         raise InputError("a lower parameter of a hypergeometric function cannot be 0, -1, -2, ...")
     if degrees := [-a for a in upper if a.is_Integer and a <= 0]:
@@ -53,7 +53,10 @@ def hypergeometric(upper: Any, lower: Any, z: sympy.Expr) -> sympy.Expr:
         raise InputError(
             f"a hypergeometric function has at most {MAX_HYPERGEOMETRIC_PARAMETERS} parameters in each list"
         )
-    return hyper(tuple(map(checked_order, upper)), tuple(map(checked_order, lower)), z)
+    function = hyper(tuple(map(checked_order, upper)), tuple(map(checked_order, lower)), z)
+    if isinstance(function, hyper) and not function.bq:
+        return (1 - z) ** -function.ap[0] if function.ap else sympy.exp(z)
+    return function
 
 
 def checked_order(order: sympy.Expr) -> sympy.Expr:

@@ -10,6 +10,7 @@ from workbench.errors import InputError
 from workbench.formulas.special import REWRITTEN, hyper, hypergeometric
 
 s, t = sympy.symbols("s t", real=True)
+LAG = sympy.Dummy("h", real=True)  # stands for the lag while a formula in one is read
 
 SMOOTH = (
     sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.tan, sympy.sinh, sympy.cosh, sympy.tanh, sympy.asin,
@@ -43,7 +44,7 @@ _OTHER_NAMES = {
     "arctanh": "atanh", "sgn": "sign", "ceil": "ceiling",
 }  # fmt: skip
 FUNCTIONS |= {other: FUNCTIONS[name] for other, name in _OTHER_NAMES.items()}
-CONSTANTS = {"pi": sympy.pi, "π": sympy.pi, "E": sympy.E, "e": sympy.E}
+CONSTANTS = {"pi": sympy.pi, "Pi": sympy.pi, "π": sympy.pi, "E": sympy.E, "e": sympy.E}
 
 _ALLOWED = (
     sympy.Symbol, sympy.Rational, sympy.Add, sympy.Mul, sympy.Pow, type(sympy.pi), type(sympy.E), *SMOOTH,
@@ -70,9 +71,20 @@ def in_vocabulary(expression: sympy.Expr) -> sympy.Expr:
     return expression.replace(lambda node: type(node) in REWRITTEN, rewritten)
 
 
-def check_vocabulary(expression: sympy.Basic) -> None:
-    """Refuse a formula that is not real, not finite, or uses a function with no rigorous evaluation."""
-    for node in sympy.preorder_traversal(expression):
+def check_vocabulary(expression: sympy.Basic, sums: bool = False) -> None:
+    """Refuse a formula that is not real, not finite, or uses a function with no rigorous evaluation.
+
+    With `sums`, it may hold sums and definite integrals.
+    """
+    walk = sympy.preorder_traversal(expression)
+    for node in walk:
+        if sums and isinstance(node, sympy.Sum | sympy.Integral):
+            if any(len(limits) != 3 for limits in node.limits):
+                raise InputError("an integral needs both of its limits")
+            ends = [end for limits in node.limits for end in limits[1:] if end not in (sympy.oo, -sympy.oo)]
+            check_vocabulary(sympy.Tuple(node.function, *ends), sums)
+            walk.skip()
+            continue
         if node in (sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
             raise InputError("the formula is not finite: it divides by zero or contains an infinity")
         if node is sympy.I:

@@ -13,12 +13,13 @@ from workbench.arguments import whole_number
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume, Assumptions
 from workbench.formulas.branches import substitute, value_at
+from workbench.formulas.closed_forms import continuous_extension
 from workbench.formulas.constants import spelled_out
 from workbench.formulas.evaluation import FLOATS, RATIONALS, compiled, enclose, to_digits
-from workbench.formulas.magnitudes import check_powers
 from workbench.formulas.parsing import exact
 from workbench.formulas.printing import latex, readable
-from workbench.formulas.vocabulary import check_vocabulary, s, t
+from workbench.formulas.vocabulary import check_vocabulary, in_vocabulary, s, t
+from workbench.kernels.reading import function_of_time, read_kernel
 
 MAX_DIGITS = 10_000
 _CACHED_ENTRIES = 2**16  # the temporaries of a strip this large stay in the processor's cache
@@ -35,7 +36,11 @@ class Kernel:
     array([1.5, 3. ])
     """
 
-    def __init__(self, expression: sympy.Expr, assumptions: Assumptions | None = None) -> None:
+    def __init__(
+        self, expression: sympy.Expr, assumptions: Assumptions | None = None, notes: tuple[str, ...] = ()
+    ) -> None:
+        """`notes` are sentences on how the formula was read from what the user gave."""
+        self.notes = notes
         self._expression = expression
         self.assumptions = assumptions or Assumptions()
 
@@ -46,12 +51,29 @@ class Kernel:
 
     @property
     def parameters(self) -> tuple[sympy.Symbol, ...]:
+        """The symbols other than s and t."""
         return self.assumptions.symbols
+
+    @property
+    def depends_on_time(self) -> bool:
+        """Whether the formula holds s or t."""
+        return bool(self._expression.has(s, t))
+
+    @property
+    def timeless_note(self) -> str | None:
+        """A warning if the formula holds parameters but no time, as when a lag was declared as a parameter."""
+        names = sorted(map(str, self._expression.free_symbols))
+        if self.depends_on_time or not names:
+            return None
+        return (
+            f"the formula holds neither s nor t, only the declared {', '.join(names)}, so it is a constant; "
+            "for a lag, write abs(s-t), or h or r without declaring it"
+        )
 
     def __call__(self, first: Any, second: Any) -> Any:
         """A float array at arrays, an mpmath number at mpmath numbers, and otherwise the exact value."""
         if any(isinstance(point, np.ndarray | list | tuple) for point in (first, second)):
-            return self._floats(_float_points(first), _float_points(second))
+            return self._floats(float_points(first), float_points(second))
         if any(isinstance(point, mpmath.mpf) for point in (first, second)):
             return self.evalf(first, second, mpmath.mp.dps)
         return self._exact(self._point(first), self._point(second))
@@ -65,7 +87,7 @@ class Kernel:
         """
         digits = whole_number(digits, "digits", 1, MAX_DIGITS)
         value = self._exact(self._point(first), self._point(second))
-        _require_numbers(value)
+        require_numbers(value)
         return to_digits(value, digits)
 
     def float_matrix(self, rows: ArrayLike, columns: ArrayLike | None = None) -> NDArray[np.float64]:
@@ -75,8 +97,8 @@ class Kernel:
         >>> wb.kernel("brownian").float_matrix([1, 2]).tolist()
         [[1.0, 1.0], [1.0, 2.0]]
         """
-        down = _float_points(rows)
-        across = down if columns is None else _float_points(columns)
+        down = float_points(rows)
+        across = down if columns is None else float_points(columns)
         if down.ndim != 1 or across.ndim != 1:
             raise InputError("the rows and the columns must each be a list of times")
         matrix, height = np.empty((len(down), len(across))), max(_CACHED_ENTRIES // max(len(across), 1), 1)
@@ -100,7 +122,7 @@ class Kernel:
         >>> wb.kernel("brownian").ball_matrix([1, 2]).det()
         1.00000000000000
         """
-        _require_numbers(self._expression)
+        require_numbers(self._expression)
         return flint.arb_mat(
             self._table(rows, columns, lambda point: (point, enclose(point)), self._ball).tolist()
         )
@@ -113,7 +135,8 @@ class Kernel:
         Kernel('exp(-2*abs(s - t))')
         """
         chosen = self._parameter_values(values)
-        return Kernel(substitute(self.expression, chosen), self.assumptions.given(chosen))
+        known = self.assumptions.given(chosen)
+        return Kernel(continuous_extension(in_vocabulary(substitute(self.expression, chosen)), known), known)
 
     def rescale(self, factor: Any, assume: Assume = None) -> "Kernel":
         """The covariance of f(t) X(t), for a formula f in t.
@@ -122,7 +145,7 @@ class Kernel:
         >>> wb.kernel("brownian").rescale("1 + t")
         Kernel('(s + 1)*(t + 1)*min(s, t)')
         """
-        (at_s, at_t), known = function_of_time(factor, assume, self.assumptions)
+        (at_s, at_t), known = function_of_time(factor, self.assumptions & Assumptions.read(assume))
         return Kernel(at_s * at_t * self.expression, known)
 
     def time_change(self, clock: Any, assume: Assume = None) -> "Kernel":
@@ -132,7 +155,7 @@ class Kernel:
         >>> wb.kernel("brownian").time_change("t^2")
         Kernel('min(s^2, t^2)')
         """
-        (at_s, at_t), known = function_of_time(clock, assume, self.assumptions)
+        (at_s, at_t), known = function_of_time(clock, self.assumptions & Assumptions.read(assume))
         return Kernel(substitute(self.expression, {s: at_s, t: at_t}), known)
 
     def __add__(self, other: Any) -> "Kernel":
@@ -157,17 +180,22 @@ class Kernel:
         return readable(self._expression)
 
     def latex(self) -> str:
+        """The formula in LaTeX."""
         return latex(self._expression)
 
     def _repr_latex_(self) -> str:
         return f"$\\displaystyle {self.latex()}$"
 
     def _combine(self, other: Any, operation: Callable[..., sympy.Expr]) -> "Kernel":
-        from workbench.kernels.sources import kernel
-
-        other = kernel(other, self.assumptions)
+        if not isinstance(other, Kernel):
+            reading = read_kernel(other, self.assumptions)
+            if reading.is_numerical:
+                raise InputError("a sum or an integral with no closed form must go through wb.kernel first")
+            other = Kernel(*reading)
         known = self.assumptions & other.assumptions
-        return Kernel(operation(self.expression, known.adopt(other.expression)), known)
+        return Kernel(
+            operation(self.expression, known.adopt(other.expression)), known, self.notes + other.notes
+        )
 
     def _parameter_values(self, values: dict[str, Any]) -> dict[sympy.Symbol, sympy.Expr]:
         names = {symbol.name: symbol for symbol in self.parameters}
@@ -184,6 +212,7 @@ class Kernel:
         return value
 
     def _exact(self, x: sympy.Expr, y: sympy.Expr) -> sympy.Expr:
+        """The exact value at one pair of times. A subclass may override this and the other three routes."""
         if x.is_Rational and y.is_Rational and not self.parameters:
             try:
                 value = compiled(self._expression, RATIONALS)(
@@ -198,11 +227,13 @@ class Kernel:
         return spelled_out(value)
 
     def _ball(self, x: tuple[sympy.Expr, flint.arb], y: tuple[sympy.Expr, flint.arb]) -> flint.arb:
+        """An enclosure of the value at two times, each given exactly and as a ball."""
         ball = enclose(self._expression, {s: x[1], t: y[1]})
         # A ball cannot tell that two points coincide, which a jump or a root may depend on.
         return ball if ball.is_finite() else enclose(self._exact(x[0], y[0]))
 
     def _float_formula(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The formula in floating point; not finite where that fails."""
         function = compiled(self._expression, FLOATS)
         try:
             with np.errstate(over="raise"):
@@ -215,7 +246,8 @@ class Kernel:
         raise InputError(f"the kernel has no finite real value at ({x}, {y})", witness={"point": (x, y)})
 
     def _floats(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
-        _require_numbers(self._expression)
+        """The values at arrays of times, all finite."""
+        require_numbers(self._expression)
         x_full, y_full = np.broadcast_arrays(x, y)
         with np.errstate(all="ignore"):
             values = self._float_formula(x, y)
@@ -247,34 +279,14 @@ class Kernel:
         return table
 
 
-def function_of_time(
-    formula: Any, assume: Assume, known: Assumptions
-) -> tuple[tuple[sympy.Expr, sympy.Expr], Assumptions]:
-    """A formula in one time variable, written in s and in t, and what is assumed of its parameters."""
-    expression, known = read_formula(formula, known & Assumptions.read(assume))
-    if expression.has(s) and expression.has(t):
-        raise InputError(f"{readable(expression):.60} must be a function of one time, s or t, not of both")
-    return (substitute(expression, {t: s}), substitute(expression, {s: t})), known
-
-
-def read_formula(formula: Any, known: Assumptions) -> tuple[sympy.Expr, Assumptions]:
-    """Text, a number or a SymPy expression in our s and t. SymPy symbols of other names are parameters."""
-    expression = exact(formula, (s, t, *known.symbols))
-    check_vocabulary(expression)
-    check_powers(expression)
-    times = {x: {"s": s, "t": t}[x.name] for x in expression.free_symbols if x.name in ("s", "t")}
-    if any(theirs != ours for theirs, ours in times.items()):
-        expression = substitute(expression, times)
-    known = Assumptions.read(known, expression.free_symbols - {s, t} - set(known.symbols))
-    return known.adopt(expression), known
-
-
-def _require_numbers(expression: sympy.Expr) -> None:
+def require_numbers(expression: sympy.Expr) -> None:
+    """Refuse a formula that still has parameters."""
     if free := sorted(map(str, expression.free_symbols - {s, t})):
         raise InputError(f"a numerical value needs values for the parameters, as in .subs({free[0]}=1)")
 
 
-def _float_points(points: Any) -> NDArray[np.float64]:
+def float_points(points: Any) -> NDArray[np.float64]:
+    """Times, given as numbers or text, as finite floats."""
     array = np.asarray(points)
     if array.dtype.kind in "UO":
         array = np.vectorize(lambda point: float(exact(point)), otypes=[float])(array)

@@ -1,6 +1,5 @@
 """What is assumed of parameters and symbolic ends, as nested bounds: each symbol's rest on earlier ones."""
 
-import ast
 import functools
 import itertools
 from collections.abc import Iterable, Iterator
@@ -240,12 +239,15 @@ def _inequality(expression: sympy.Expr, sign: int) -> sympy.Basic:
 def _statements(text: str) -> list[sympy.Basic]:
     if not text.strip():
         return []
-    reader = Reader(text.replace(" is real", ""), (), free=True)
-    nodes = reader.tree.elts if isinstance(reader.tree, ast.Tuple) else [reader.tree]
-    for node in ast.walk(reader.tree):
-        if isinstance(node, ast.Name) and node.id in ("e", "E"):
-            reader.symbols[node.id] = sympy.Symbol(node.id, real=True)
-    return [reader.value(node) if isinstance(node, ast.Name) else reader.condition(node) for node in nodes]
+    # Here e and E name parameters, not Euler's number.
+    reader = Reader(text.replace(" is real", ""), sympy.symbols("e E", real=True), free=True)
+    nodes = reader.tree.parts if reader.tree.kind == "list" else [reader.tree]
+    return [
+        reader.value(node)
+        if node.kind == "name" and node.value not in ("True", "False")
+        else reader.condition(node)
+        for node in nodes
+    ]
 
 
 def _as_facts(statement: sympy.Basic) -> list[Fact]:
