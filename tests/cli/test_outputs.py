@@ -1,6 +1,9 @@
 """The commands treat `--output` and `--plot` alike."""
 
+import os
+import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
@@ -46,3 +49,46 @@ def test_complete_checks_its_output_before_its_input(run, output):
 
 def test_an_entry_may_be_given_as_fractions(run):
     assert "K(0.2, 0.9)" in run(*COMMANDS["estimate"], "--entry", "1/5,9/10").stdout
+
+
+def test_no_command_overwrites_its_input(run):
+    Path("curves.csv").write_text("id,1,2,3\n" + "".join(f"s{k},{k},{k % 3},{k % 4}\n" for k in range(12)))
+    pd.DataFrame([[2, 1], [1, 2]]).to_excel("book.xlsx")
+    os.link("book.xlsx", "link.xlsx")
+    assert run(*COMMANDS["estimate"], "-o", "s").returncode == 0
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
+    for command in (
+        "graph curves.csv -o ./curves.csv",
+        "complete book.xlsx -o link.xlsx",
+        "estimate s/scores.csv --wide -o s",
+        "graph s/covariance.csv --covariance -o s",
+    ):
+        result = run(*command.split())
+        assert result.returncode == 2 and "would overwrite the input" in result.stderr
+    assert before == {path: path.read_bytes() for path in Path().rglob("*.*")}
+
+
+def test_a_second_run_leaves_nothing_of_the_first(run):
+    run(*COMMANDS["estimate"], "--bootstrap", 3, "-o", "out")
+    assert Path("out/covariance_sd.csv").exists()
+    for folder in ("out", "fresh"):
+        run(*COMMANDS["estimate"], "-o", folder)
+    assert sorted(os.listdir("out")) == sorted(os.listdir("fresh"))
+
+
+def test_an_output_name_must_be_text(run):
+    assert "not UTF-8" in run(*COMMANDS["graph"], "-o", "\udcff.csv").stderr
+
+
+def test_running_out_of_memory_is_a_message(run, monkeypatch):
+    monkeypatch.setattr(Path, "read_bytes", Mock(side_effect=MemoryError))
+    result = run(*COMMANDS["estimate"])
+    assert result.returncode == 2 and "out of memory" in result.stderr
+
+
+@pytest.mark.parametrize("options", [(), ("--json",)])
+def test_very_long_exact_numbers_are_printed(run, options):
+    Path("partial.csv").write_text("1\n1e-3000,1\n,1e-3000,1\n")
+    limit = sys.get_int_max_str_digits()
+    assert "1/1" + "0" * 6000 in run("complete", "partial.csv", "--exact", *options).stdout
+    assert sys.get_int_max_str_digits() == limit

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import workbench as wb
-from workbench.experiments import run_study
+from workbench.experiments import run_study, workers
 
 STUDY = {
     "kernels": "triangle",
@@ -20,13 +20,8 @@ STUDY = {
 LONG = 'kind = "graph"\nkernels = "tent"\nsubjects = 30\ngrid = 40\ncells = 8\nreplicates = 60\n'
 
 
-def test_results_are_the_same_on_any_workers_and_on_a_cluster():
-    distributed = pytest.importorskip("distributed")
-    estimators = {"mine": lambda frame, grid, cover: frame["value"].var() * np.eye(len(grid))}
-    expected = run_study(STUDY, estimators=estimators, workers=1).table
-    assert (expected["status"] == "ok").all()
-    assert run_study(STUDY, estimators=estimators, workers=2).table.equals(expected)
-    with distributed.LocalCluster(
+def local_cluster(distributed):
+    return distributed.LocalCluster(
         n_workers=2,
         threads_per_worker=2,
         processes=False,
@@ -34,7 +29,16 @@ def test_results_are_the_same_on_any_workers_and_on_a_cluster():
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
+    )
+
+
+def test_results_are_the_same_on_any_workers_and_on_a_cluster():
+    distributed = pytest.importorskip("distributed")
+    estimators = {"mine": lambda frame, grid, cover: frame["value"].var() * np.eye(len(grid))}
+    expected = run_study(STUDY, estimators=estimators, workers=1).table
+    assert (expected["status"] == "ok").all()
+    assert run_study(STUDY, estimators=estimators, workers=2).table.equals(expected)
+    with local_cluster(distributed) as cluster:
         found = run_study(STUDY, estimators=estimators, scheduler=cluster.scheduler_address)
     assert found.table.equals(expected)
 
@@ -84,3 +88,18 @@ def test_a_stopped_command_leaves_no_process_and_resumes(stop, tmp_path):
     result = run_study(tmp_path / "study.toml", tmp_path / "out", workers=1)
     assert 12 <= result.resumed < 60
     assert result.table.equals(run_study(tmp_path / "study.toml", workers=1).table)
+
+
+def test_a_lost_scheduler_is_a_clear_error(tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    study = STUDY | {"replicates": 20}
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 3)
+    config = pytest.importorskip("dask.config")
+    with config.set({"distributed.comm.timeouts.connect": "3s"}), local_cluster(distributed) as cluster:
+
+        def close_the_scheduler(done, total):
+            if done == 1:
+                cluster.sync(cluster.scheduler.close)
+
+        with pytest.raises(wb.InputError, match="lost the Dask scheduler"):
+            run_study(study, tmp_path, scheduler=cluster.scheduler_address, progress=close_the_scheduler)

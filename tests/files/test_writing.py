@@ -1,5 +1,6 @@
 import csv
 import io
+import sys
 from fractions import Fraction
 
 import mpmath
@@ -91,3 +92,10 @@ def test_refusals(tmp_path):
         with pytest.raises(InputError, match=message):
             write()
     assert not list(tmp_path.iterdir())
+
+
+def test_numbers_longer_than_python_prints():
+    long, digits, limit = 10**5000, "1" + "0" * 5000, sys.get_int_max_str_digits()
+    row = [long, Fraction(1, long), sympy.Rational(1, long), long * sympy.sqrt(2)]
+    assert files.matrix_text([row]) == f"{digits},1/{digits},1/{digits},{digits}*sqrt(2)\n"
+    assert sys.get_int_max_str_digits() == limit

@@ -18,6 +18,7 @@ from workbench.cli.recheck import recheck
 from workbench.cli.separate import separate
 from workbench.cli.verify import verify
 from workbench.errors import InputError
+from workbench.files.integers import long_integers
 
 app = typer.Typer(
     no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
@@ -55,16 +56,13 @@ def main() -> None:
     """Run the command line. A refusal is one line on standard error, and exit status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    usual_digits = sys.get_int_max_str_digits()
-    sys.set_int_max_str_digits(0)  # An exact result may be longer than the 4,300 digits that Python prints.
     try:
         # On Windows, Click would take the formula s*t for a pattern of file names.
-        app(prog_name="workbench", windows_expand_args=False)
+        with long_integers():
+            app(prog_name="workbench", windows_expand_args=False)
     except (InputError, OSError) as error:
         tell(f"error: {error}")
         sys.exit(2)
     except MemoryError:
         tell("error: out of memory; try a smaller problem, or a machine with more")
         sys.exit(2)
-    finally:
-        sys.set_int_max_str_digits(usual_digits)

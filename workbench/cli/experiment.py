@@ -76,11 +76,13 @@ def _by_tenths() -> Callable[[int, int], None]:
 
 
 def _records(table: "pd.DataFrame") -> list[dict[Any, Any]]:
+    """The rows of a table for JSON, which has null in place of NaN and infinity."""
     finite = table.notna() & ~table.isin([float("inf"), float("-inf")])
     return table.astype(object).where(finite, None).to_dict("records")
 
 
 def _report(result: "StudyResult") -> str:
+    """The means and the rates of the main measures, by the factors that vary."""
     factors = [name for name in result.factors if name == "method" or result.table[name].nunique() > 1]
     parts = ["mean ± standard error", _wide(result.summary, factors, "mean", "{:.3g} ± {:.2g}")]
     if result.rates["measure"].isin(_SHOWN).any():
@@ -93,6 +95,7 @@ def _report(result: "StudyResult") -> str:
 
 
 def _wide(table: "pd.DataFrame", factors: list[str], value: str, pattern: str) -> str:
+    """One column for each measure, whose cells show `value` and its standard error by `pattern`."""
     shown = table[table["measure"].isin(_SHOWN)]
     shown = shown.assign(text=list(map(pattern.format, shown[value], shown["se"])))
     wide = shown.pivot_table("text", factors, "measure", aggfunc="first", sort=False)

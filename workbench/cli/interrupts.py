@@ -15,9 +15,8 @@ def ends_at_once() -> Iterator[None]:
     if sys.stderr.isatty():
         from rich.console import Console
 
-        Console(
-            stderr=True
-        ).show_cursor()  # A progress bar hides it, and would have no chance to put it back.
+        # A progress bar hides the cursor, and would have no chance to put it back.
+        Console(stderr=True).show_cursor()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         yield

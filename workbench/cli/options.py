@@ -44,5 +44,6 @@ def check_folder(path: Path | None) -> Path | None:
 
 
 def folder_option(help: str) -> Any:
+    """The option --output of a command that writes a folder of results."""
     # Eager, so that --plot can tell that its picture goes into a folder that is about to be made.
     return typer.Option("--output", "-o", metavar="DIR", callback=check_folder, is_eager=True, help=help)

@@ -15,6 +15,10 @@ from workbench.experiments.trials import Estimators, Levels, Trial, parsed_kerne
 from workbench.formulas import exact
 from workbench.matrices import completion_report
 
+# Both are far above rounding error: a share of a grid step, and a share of the largest eigenvalue.
+_ON_THE_GRID = 1e-9
+_NEGLIGIBLE_EIGENVALUE = 1e-8
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -28,6 +32,8 @@ class Layout:
 
 @dataclass(frozen=True)
 class CompletionTrial(Trial):
+    """Simulate fragments, estimate the covariance, and compare it with the kernel and its canonical completion."""
+
     study: CompletionStudy
     estimators: Estimators
 
@@ -79,11 +85,9 @@ def _errors(
 ) -> dict[str, float]:
     """Squared L² distances as shares of the truth's squared norm, so that the parts add up."""
     unit = np.linalg.norm(truth)
-    wrong, bias, estimation = (
-        (found - truth) / unit,
-        (canonical - truth)[~known] / unit,
-        (found - canonical)[~known] / unit,
-    )
+    wrong = (found - truth) / unit
+    bias = (canonical - truth)[~known] / unit
+    estimation = (found - canonical)[~known] / unit
     return {
         "error": float(np.sum(wrong**2)),
         "error_on": float(np.sum(wrong[known] ** 2)),
@@ -100,7 +104,7 @@ def _fragments(levels: Levels, layout: Layout, design: Design, random: np.random
     pieces = [slice(None)] if design.window else layout.pieces
     frames, earlier = [], 0
     for index, (span, piece) in enumerate(zip(spans, pieces, strict=True)):
-        count = len(range(index, levels["subjects"], len(spans)))
+        count = len(range(index, levels["subjects"], len(spans)))  # Dealt in turn, like cards.
         frame = simulate(
             parsed_kernel(levels["kernel"]),
             count,
@@ -117,6 +121,7 @@ def _fragments(levels: Levels, layout: Layout, design: Design, random: np.random
 
 
 def _options(method: CompletionMethod, levels: Levels, omega: Cover) -> dict[str, Any]:
+    """The arguments of `estimate` for this method, with its rank for this kernel and number of subjects."""
     options = method.model_dump(exclude={"name", "rank_growth"}, exclude_none=True)
     if method.ranks:
         ranks = method.ranks[levels["kernel"]] if isinstance(method.ranks, dict) else method.ranks
@@ -130,6 +135,7 @@ def _label(source: str | EvenCover) -> str:
 
 @lru_cache(maxsize=16)
 def _layout(source: str | EvenCover, size: int) -> Layout:
+    """The layout of a cover on `size` points. Every interval and overlap must hold one of them."""
     if isinstance(source, EvenCover):
         length = exact(source.length)
         starts = [(1 - length) * k / (source.intervals - 1) for k in range(source.intervals)]
@@ -141,8 +147,9 @@ def _layout(source: str | EvenCover, size: int) -> Layout:
         raise InputError("a study's intervals need numerical ends and a positive length")
 
     def piece(start: Any, end: Any) -> slice:
-        first, last = (float((end - low) / (high - low) * (size - 1)) for end in (start, end))
-        return slice(int(np.ceil(first - 1e-9)), int(np.floor(last + 1e-9)) + 1)
+        """The grid points from `start` to `end`, both included."""
+        first, last = (float((time - low) / (high - low) * (size - 1)) for time in (start, end))
+        return slice(int(np.ceil(first - _ON_THE_GRID)), int(np.floor(last + _ON_THE_GRID)) + 1)
 
     for span in filter(None, (*omega.intervals, *omega.overlaps)):
         if (points := piece(*span)).stop <= points.start:
@@ -162,6 +169,6 @@ def _targets(kernel: str, source: str | EvenCover, size: int) -> tuple[np.ndarra
     layout = _layout(source, size)
     truth = parsed_kernel(kernel).float_matrix(layout.grid)
     spectrum = np.linalg.eigvalsh(truth)
-    if not spectrum[0] > -1e-8 * spectrum[-1]:
+    if not spectrum[0] > -_NEGLIGIBLE_EIGENVALUE * spectrum[-1]:
         raise InputError(f"it is zero or no covariance on {layout.cover.hull}")
     return truth, completion_report(np.where(layout.known, truth, np.nan)).matrix

@@ -10,12 +10,15 @@ from workbench.errors import InputError
 from workbench.estimation import simulate
 from workbench.experiments.schema import GraphStudy
 from workbench.experiments.trials import Estimators, Levels, Trial, parsed_kernel, square_result, under_key
+from workbench.experiments.true_graph import midpoints, true_graph
 from workbench.recovery import recover_graph
 from workbench.recovery.partition import MAX_CELLS
 
 
 @dataclass(frozen=True)
 class GraphTrial(Trial):
+    """Simulate whole curves, estimate their graph, and compare it with `true_graph`."""
+
     study: GraphStudy
     estimators: Estimators
 
@@ -38,13 +41,15 @@ class GraphTrial(Trial):
             )
         for index, kernel in enumerate(self.study.kernels):
             with under_key(f"kernels[{index}]"):
-                _true_graph(kernel, self.study.grid, self.study.cells[0])
+                for cells in self.study.cells:
+                    _true_graph(kernel, self.study.grid, cells)
 
     def measure(self, levels: Levels, seed: int) -> dict[str, float]:
         size, cells = self.study.grid, levels["cells"]
         covariance = _covariance(levels["kernel"], size)
+        # A window twice as long as the domain shows each subject at every point.
         frame = simulate(
-            covariance, levels["subjects"], window=2, grid=_grid(size), noise=levels["noise"], seed=seed
+            covariance, levels["subjects"], window=2, grid=midpoints(size), noise=levels["noise"], seed=seed
         )
         curves = frame["value"].to_numpy(copy=True).reshape(-1, size)
         if levels["method"] in self.estimators:
@@ -53,31 +58,23 @@ class GraphTrial(Trial):
             method = next(method for method in self.study.methods if method.name == levels["method"])
             answer = recover_graph(curves, cells, ridge=method.ridge, threshold=method.threshold)
             if method.method != answer.method:
+                # The published estimator was asked for with no ridge, so it takes the cross-validated one.
                 answer = recover_graph(curves, cells, ridge=answer.ridge)
         upper = np.triu_indices(cells, 1)
         found = square_result(getattr(answer, "adjacency", answer), cells)[upper] != 0
         truth = _true_graph(levels["kernel"], size, cells)[upper]
-        false, missed, right = (
-            int(np.sum(pairs)) for pairs in (found & ~truth, truth & ~found, found & truth)
-        )
+        false = int(np.sum(found & ~truth))
+        missed = int(np.sum(truth & ~found))
+        right = int(np.sum(found & truth))
         f1 = 2 * right / (2 * right + false + missed) if false + missed else 1.0
         return {"f1": f1, "false_edges": false, "missed_edges": missed, "wrong_pairs": false + missed}
 
 
-def _grid(size: int) -> np.ndarray:
-    return (np.arange(size) + 0.5) / size
-
-
 @lru_cache(maxsize=4)
 def _covariance(kernel: str, size: int) -> np.ndarray:
-    return parsed_kernel(kernel).float_matrix(_grid(size))
+    return parsed_kernel(kernel).float_matrix(midpoints(size))
 
 
 @lru_cache(maxsize=64)
 def _true_graph(kernel: str, size: int, cells: int) -> np.ndarray:
-    try:
-        return recover_graph(covariance=_covariance(kernel, size), cells=cells, ridge=0).adjacency
-    except InputError as error:
-        raise InputError(
-            f"it has no graph on this grid to compare with ({str(error).split(': use')[0]})"
-        ) from error
+    return true_graph(parsed_kernel(kernel).float_matrix, size, cells)

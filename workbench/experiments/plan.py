@@ -1,31 +1,39 @@
-"""The runs of a study, their seeds, and what identifies the study."""
+"""The runs of a study, and their seeds."""
 
-import hashlib
-import inspect
 import itertools
-import json
 import math
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from workbench.errors import InputError
+from workbench.experiments.fingerprints import digest
 from workbench.experiments.schema import MAX_RUNS, MAX_VALUES_A_RUN, GraphStudy, Study
 from workbench.experiments.trials import Estimators, Levels, Trial
 
+# The key in a study's file for each factor that has another name in the results.
 _KEYS = {"kernel": "kernels", "cover": "covers", "design": "designs", "method": "methods"}
 
 
 class Run(NamedTuple):
+    """One replicate at one level of each factor."""
+
     number: int
     levels: Levels
     replicate: int
     seed: int
 
 
+def check_size(study: Study, estimators: Estimators) -> None:
+    """Refuse a study that is past a limit. This is quick, so that it can come before any worker starts."""
+    levels = [len(value) for key, value in study if isinstance(value, list) and key != "methods"]
+    runs = study.replicates * math.prod(levels) * (len(study.methods) + len(estimators))
+    if runs > MAX_RUNS:
+        raise InputError(f"replicates: the study has {runs:,} runs, and the limit is {MAX_RUNS:,}")
+    if max(study.subjects) * study.grid > MAX_VALUES_A_RUN:
+        raise InputError(f"subjects: subjects × grid may be at most {MAX_VALUES_A_RUN:,}, which is the limit")
+
+
 def checked_trial(study: Study, estimators: Estimators) -> Trial:
+    """The trial that the study repeats, after refusing whatever would make all runs of some level fail."""
     trial: Trial
     if isinstance(study, GraphStudy):
         from workbench.experiments.graph_trial import GraphTrial
@@ -45,10 +53,6 @@ def checked_trial(study: Study, estimators: Estimators) -> Trial:
         if len(set(levels)) < len(levels):
             repeated = next(level for level in levels if levels.count(level) > 1)
             raise InputError(f"{_KEYS.get(factor, factor)}: {repeated!r} is listed twice")
-    if (runs := study.replicates * math.prod(map(len, factors.values()))) > MAX_RUNS:
-        raise InputError(f"replicates: the study has {runs:,} runs, and the limit is {MAX_RUNS:,}")
-    if max(study.subjects) * study.grid > MAX_VALUES_A_RUN:
-        raise InputError(f"subjects: subjects × grid may be at most {MAX_VALUES_A_RUN:,}")
     trial.check()
     return trial
 
@@ -61,46 +65,6 @@ def runs_of(study: Study, trial: Trial) -> list[Run]:
         data = [level for factor, level in levels.items() if factor not in ("method", "cells")]
         for replicate in range(study.replicates):
             # 48 bits, which a spreadsheet or a float holds exactly.
-            seed = int(_digest([study.seed, data, replicate])[:12], 16)
+            seed = int(digest([study.seed, data, replicate])[:12], 16)
             runs.append(Run(len(runs), levels, replicate, seed))
     return runs
-
-
-def identity(study: Study, estimators: Estimators) -> dict[str, Any]:
-    """What must be the same for two sets of results to belong together."""
-    fingerprints = [[name, _digest(_description(estimator))[:16]] for name, estimator in estimators.items()]
-    return {"study": study.model_dump(mode="json", exclude_none=True), "estimators": fingerprints}
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value).encode()).hexdigest()
-
-
-def _description(value: Any, depth: int = 0) -> object:
-    """An estimator's code and the settings bound to it, without what varies from one process to the next."""
-    inner: Callable[[Any], object] = partial(_description, depth=depth + 1)
-    if value is None or isinstance(value, int | float | str | bytes | np.generic):
-        return repr(value)
-    if isinstance(value, np.ndarray) and value.dtype != object:
-        return hashlib.sha256(value.tobytes()).hexdigest()
-    if depth > 8:
-        return None
-    if isinstance(value, tuple):
-        return list(map(inner, value))
-    if isinstance(value, partial):
-        return inner((value.func, value.args, tuple(value.keywords.items())))
-    if inspect.iscode(value):
-        return inner((value.co_code, value.co_consts, value.co_names))
-    if inspect.ismethod(value):
-        return inner((value.__func__, _settings(value.__self__)))
-    if inspect.isfunction(value):
-        enclosed = tuple(cell.cell_contents for cell in value.__closure__ or ())
-        keywords = tuple((value.__kwdefaults__ or {}).items())
-        return inner((value.__code__, value.__defaults__, keywords, enclosed))
-    if depth == 0:
-        return inner((type(value).__call__, _settings(value)))
-    return type(value).__name__  # Lists and other objects may be state that the runs themselves change.
-
-
-def _settings(instance: object) -> tuple[Any, ...]:
-    return tuple(getattr(instance, "__dict__", {}).items())

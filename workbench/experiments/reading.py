@@ -44,9 +44,10 @@ def load_study(source: StudySource) -> Study:
 
 
 def _read(file: Path) -> dict[str, Any]:
+    """The keys in a TOML file or a study.json. A syntax error quotes its line."""
     try:
         if file.stat().st_size > MAX_STUDY_BYTES:
-            raise InputError(f"{file} is over {MAX_STUDY_BYTES:,} bytes, too long for a study")
+            raise InputError(f"{file} is over {MAX_STUDY_BYTES:,} bytes, which is the limit for a study")
         text = file.read_text(encoding="utf-8-sig")
         return dict(json.loads(text)["study"]) if file.suffix == ".json" else tomllib.loads(text)
     except OSError as error:
@@ -56,10 +57,13 @@ def _read(file: Path) -> dict[str, Any]:
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         where = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(where[1]) - 1].strip() if where else ""
-        raise InputError(f"{file} is not a valid study: {error}" + f": {line:.80}" * bool(line)) from error
+        raise InputError(
+            f"{file} is not a valid study: {error}" + (f": {line:.80}" if line else "")
+        ) from error
 
 
 def _first_mistake(error: ValidationError, keys: dict[str, Any], study: type[Study]) -> str:
+    """The most telling of pydantic's complaints, as a message that starts with the key."""
     # A misspelt key also shows as a missing one; of a union's complaints, the deepest matters.
     mistakes = [(_key_path(one["loc"], keys, one["type"] == "missing"), one) for one in error.errors()]
     path, mistake = min(mistakes, key=lambda pair: (pair[1]["type"] != "extra_forbidden", -len(pair[0])))
@@ -74,6 +78,8 @@ def _first_mistake(error: ValidationError, keys: dict[str, Any], study: type[Stu
         return f"{key}: this key is required"
     if mistake["type"] == "value_error":
         return f"{key}: {mistake['ctx']['error']}"
+    if mistake["type"] == "less_than_equal" and mistake["ctx"]["le"] > 1:
+        return f"{key}: the limit is {mistake['ctx']['le']:,}, not {mistake['input']!r:.60}"
     message = (
         "should be a table" if mistake["type"] == "model_type" else mistake["msg"].removeprefix("Input ")
     )
@@ -89,4 +95,4 @@ def _key_path(location: tuple[int | str, ...], value: Any, missing: bool) -> lis
         ):
             path.append(step)
             value = value[step]  # type: ignore[index]
-    return path + [location[-1]] * missing
+    return [*path, location[-1]] if missing else path

@@ -60,12 +60,14 @@ class StudyResult:
         rows = []
         for levels, group in usable.groupby(keys, sort=False):
             if len(group) > 1:
-                sizes, means = np.log(group["subjects"].to_numpy(float)), group["mean"].to_numpy()
-                weights = (sizes - sizes.mean()) / np.sum((sizes - sizes.mean()) ** 2)
-                slope, se = weights @ np.log(means), np.linalg.norm(weights * group["se"].to_numpy() / means)
-                rows.append(
-                    [*levels, -slope, se, np.exp(np.log(means).mean() - slope * sizes.mean()), len(group)]
-                )
+                log_sizes, means = np.log(group["subjects"].to_numpy(float)), group["mean"].to_numpy()
+                # The slope is linear in the logarithms of the means, whose standard errors are se / mean.
+                centred = log_sizes - log_sizes.mean()
+                weights = centred / (centred @ centred)
+                slope = weights @ np.log(means)
+                slope_error = np.linalg.norm(weights * group["se"].to_numpy() / means)
+                constant = np.exp(np.log(means).mean() - slope * log_sizes.mean())
+                rows.append([*levels, -slope, slope_error, constant, len(group)])
         return pd.DataFrame(rows, columns=[*keys, "rate", "se", "constant", "sizes"])
 
     def __repr__(self) -> str:

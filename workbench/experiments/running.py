@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 import joblib
 
@@ -13,11 +14,12 @@ from workbench.arguments import whole_number
 from workbench.arithmetic.threads import one_blas_thread
 from workbench.errors import InputError
 from workbench.experiments import plan
-from workbench.experiments.journal import JOURNAL_VERSION, open_journal
+from workbench.experiments.fingerprints import fingerprint
+from workbench.experiments.journal import JOURNAL_VERSION, Identity, open_journal
 from workbench.experiments.reading import StudySource, load_study
 from workbench.experiments.results import StudyResult
-from workbench.experiments.trials import Estimators
-from workbench.experiments.workers import on_cluster, on_cores, starting_workers
+from workbench.experiments.trials import Estimators, Trial
+from workbench.experiments.workers import Outcome, on_cluster, on_cores, starting_workers
 
 MAX_WORKERS = 1024
 _PACKAGES = ("covariance-workbench", "numpy", "scipy", "pandas", "sympy", "joblib")
@@ -49,13 +51,19 @@ def run_study(
             raise InputError("a number of workers does not go with a scheduler")
         workers = whole_number(workers, "workers", 1, MAX_WORKERS)
     checked, estimators = load_study(study), dict(estimators or {})
+    plan.check_size(checked, estimators)
     cores = 1 if scheduler else workers or joblib.cpu_count()
     with starting_workers(cores, checked.kind), one_blas_thread():
         trial = plan.checked_trial(checked, estimators)
-    runs, identity = plan.runs_of(checked, trial), plan.identity(checked, estimators)
+    runs = plan.runs_of(checked, trial)
+    fingerprints = {name: fingerprint(estimator) for name, estimator in estimators.items()}
+    identity = Identity(
+        study=checked.model_dump(mode="json", exclude_none=True),
+        estimators=[(name, digests.bytecode) for name, digests in fingerprints.items()],
+    )
     report = progress or (lambda done, total: None)
-    with open_journal(None if output is None else Path(output), identity) as journal:
-        outcomes = journal.outcomes()
+    with open_journal(None if output is None else Path(output), identity, fingerprints) as journal:
+        outcomes = journal.outcomes(len(runs), trial.measures)
         resumed = len(outcomes)
         report(resumed, len(runs))
         # Replicate by replicate, so that progress is even and a method that fails shows early.
@@ -68,11 +76,20 @@ def run_study(
                     journal.record(outcome)
                     outcomes[outcome.number] = outcome
                     report(len(outcomes), len(runs))
-        manifest = {"version": JOURNAL_VERSION, **identity, "versions": journal.versions()}
+        manifest = {
+            "version": JOURNAL_VERSION,
+            **identity.model_dump(mode="json"),
+            "versions": journal.versions(),
+        }
+    return _gathered(trial, runs, [outcomes[run.number] for run in runs], manifest, resumed)
 
+
+def _gathered(
+    trial: Trial, runs: list[plan.Run], ordered: list[Outcome], manifest: dict[str, Any], resumed: int
+) -> StudyResult:
+    """The result of a finished study, from the outcome of each run in order."""
     import pandas as pd
 
-    ordered = [outcomes[run.number] for run in runs]
     table = pd.DataFrame([run.levels | {"replicate": run.replicate, "seed": run.seed} for run in runs])
     table[list(trial.measures)] = pd.DataFrame(
         [one.measures for one in ordered], columns=trial.measures, dtype=float

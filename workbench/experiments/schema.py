@@ -22,6 +22,8 @@ Name = Annotated[str, Field(min_length=1)]
 
 
 class Table(BaseModel):
+    """A table of TOML, in which an unknown key or a value of the wrong type is a mistake."""
+
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
 
@@ -88,10 +90,13 @@ class GraphMethod(Table):
 
 
 def _formula(kernel: Any) -> Any:
+    """A kernel given as an object, as the text that a stored study can hold."""
     return str(kernel) if hasattr(kernel, "float_matrix") else kernel
 
 
 class Common(Table):
+    """The keys that both kinds of study have."""
+
     version: Literal[1] = 1
     title: str = ""
     seed: Annotated[int, Field(ge=0)] = 0
@@ -102,6 +107,8 @@ class Common(Table):
 
 
 class CompletionStudy(Common):
+    """A study of estimators of a covariance from fragments."""
+
     kind: Literal["completion"] = "completion"
     grid: Annotated[int, Field(ge=3, le=MAX_GRID)] = 41
     covers: Factor[str | EvenCover]
@@ -110,6 +117,8 @@ class CompletionStudy(Common):
 
 
 class GraphStudy(Common):
+    """A study of estimators of a graph from whole curves."""
+
     kind: Literal["graph"] = "graph"
     grid: Annotated[int, Field(ge=2, le=MAX_GRID)] = 200
     cells: Factor[Annotated[int, Field(ge=2)]] = [20]

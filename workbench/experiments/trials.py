@@ -33,7 +33,8 @@ class Trial(ABC):
         """Refuse what would make every run of some level fail."""
 
     @abstractmethod
-    def measure(self, levels: Levels, seed: int) -> dict[str, float]: ...
+    def measure(self, levels: Levels, seed: int) -> dict[str, float]:
+        """The measures of one run at these levels."""
 
 
 @lru_cache(maxsize=64)
@@ -45,6 +46,7 @@ def parsed_kernel(text: str) -> "Kernel":
 
 @contextmanager
 def under_key(key: str) -> Iterator[None]:
+    """Put a key of the study's file before any refusal from the block."""
     try:
         yield
     except InputError as error:

@@ -8,6 +8,7 @@ import threading
 import time
 import warnings
 from collections.abc import Generator, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import NamedTuple
@@ -17,11 +18,16 @@ from workbench.errors import InputError
 from workbench.experiments.plan import Run
 from workbench.experiments.trials import Trial
 
+# Enough that a worker never waits for its next run.
 _QUEUED_A_WORKER = 2
 _CONNECT_SECONDS = 10
+_SECONDS_BETWEEN_LOOKS = 0.2
+_FAILURE_CHARACTERS = 500
 
 
 class Outcome(NamedTuple):
+    """What became of a run: its measures or, if there are none, why it failed."""
+
     number: int
     measures: dict[str, float]
     failure: str
@@ -29,6 +35,7 @@ class Outcome(NamedTuple):
 
 
 def perform(run: Run, trial: Trial, parent: int | None = None) -> Outcome:
+    """Do one run, and record any error as its failure. `parent` is the process that started this worker."""
     if parent is not None:
         _follow(parent)
     start = time.perf_counter()
@@ -36,7 +43,7 @@ def perform(run: Run, trial: Trial, parent: int | None = None) -> Outcome:
         try:
             measures, failure = trial.measure(run.levels, run.seed), ""
         except (Exception, SystemExit) as error:
-            measures, failure = {}, " ".join(f"{type(error).__name__}: {error}".split())[:500]
+            measures, failure = {}, " ".join(f"{type(error).__name__}: {error}".split())[:_FAILURE_CHARACTERS]
     return Outcome(run.number, measures, failure, time.perf_counter() - start)
 
 
@@ -55,7 +62,7 @@ def starting_workers(workers: int, kind: str) -> Iterator[None]:
     try:
         yield
         starter.join()
-    except KeyboardInterrupt:
+    except BaseException:
         # A worker would notice that it is not wanted only after its imports, which take seconds.
         while starter.is_alive():
             for child in multiprocessing.active_children():
@@ -68,6 +75,7 @@ def starting_workers(workers: int, kind: str) -> Iterator[None]:
 
 
 def on_cores(runs: list[Run], trial: Trial, workers: int) -> Generator[Outcome]:
+    """The outcomes as they arrive from this machine. A run that kills its worker fails, and the rest go on."""
     from joblib.externals.loky.process_executor import TerminatedWorkerError
 
     waiting, suspects = {run.number: run for run in runs}, 0
@@ -86,6 +94,7 @@ def on_cores(runs: list[Run], trial: Trial, workers: int) -> Generator[Outcome]:
 
 
 def on_cluster(runs: list[Run], trial: Trial, address: str) -> Generator[Outcome]:
+    """The outcomes as they arrive from the Dask cluster whose scheduler is at `address`."""
     try:
         from distributed import Client, KilledWorker, as_completed
     except ImportError as error:
@@ -102,10 +111,15 @@ def on_cluster(runs: list[Run], trial: Trial, address: str) -> Generator[Outcome
                 yield future.result()
             except KilledWorker:
                 yield Outcome(number, {}, "the worker process died", None)
+            except (CancelledError, OSError) as error:
+                raise InputError(
+                    f"lost the Dask scheduler at {address}; runs that were saved in a folder resume from there"
+                ) from error
             future.release()
 
 
 def _in_pool(runs: list[Run], trial: Trial, workers: int) -> Iterator[Outcome]:
+    """The outcomes from one pool of processes, which raises an error if any of them dies."""
     from joblib import Parallel, delayed
 
     # A batch of several would be lost whole if the study were killed.
@@ -150,10 +164,15 @@ def _follow(parent: int) -> None:
     """Leave Ctrl-C to the parent, and end this worker if the parent is killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        import psutil
+
+        # Not os.getppid, which on Windows goes on naming a parent that has died.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
         os._exit(1)
 
-    if os.getppid() == parent and threading.current_thread() is threading.main_thread():
+    if os.getpid() != parent and threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         threading.Thread(target=watch, daemon=True).start()

@@ -45,7 +45,7 @@ def find_layout(sheet: Sheet, labels: bool | None) -> Layout:
         raise InputError(
             f"the matrix is not square: it has {height} rows and {width} columns of entries,"
             f" from row {layout.body.rows[0]} to row {table.rows[-1]} ({listed(table.cells[-1, :3])})"
-            + (_stray_text(layout.body) or _LABELS_HINT * (labels is None and may_be_labels))
+            + (_stray_text(layout.body) or (_LABELS_HINT if labels is None and may_be_labels else ""))
         )
     if not (all(layout.row_labels or []) and all(layout.column_labels or [])):
         raise InputError(f"a row or column of the table that starts in row {table.rows[0]} has no label")

@@ -13,6 +13,7 @@ import numpy as np
 
 from workbench.atomic import atomic_file
 from workbench.errors import InputError
+from workbench.files.integers import long_integers
 from workbench.files.matrix import MatrixFile
 from workbench.files.numerals import BULK, looks_numeric
 from workbench.files.sheet import FORMULA_STARTS, FilePath
@@ -119,6 +120,7 @@ def _array(values: Any) -> np.ndarray:
 
 
 def _suffix(path: FilePath, *binary: str) -> str:
+    """The ending of a name, which must be that of a text table or one of the `binary` ones."""
     suffix = Path(path).suffix.lower()
     if suffix not in (*_SEPARATORS, *binary):
         raise InputError(f"cannot write {path}: the name must end in one of .csv, .tsv, {', '.join(binary)}")
@@ -126,6 +128,7 @@ def _suffix(path: FilePath, *binary: str) -> str:
 
 
 def _labelled(values: Any, like: MatrixFile | None, labels: Sequence[Any] | None) -> MatrixFile:
+    """The values with `labels` on both sides or, failing that, with the labels of the file they are `like`."""
     array = _array(values)
     if labels is not None:
         like = MatrixFile(array, *[tuple(map(_text, labels))] * 2)  # type: ignore[arg-type]
@@ -163,6 +166,7 @@ def _joined_floats(values: np.ndarray, bulk: bool) -> str:
 
 
 def _fields(values: np.ndarray, digits: int | None, bulk: bool) -> list[str]:
+    """A column or a row as CSV fields. `bulk` says that the table is large enough for the compiled printer."""
     if values.dtype.kind == "f":
         return _joined_floats(values, bulk).split(",")
     items = values.tolist()
@@ -173,6 +177,7 @@ def _fields(values: np.ndarray, digits: int | None, bulk: bool) -> list[str]:
 
 
 def _field(value: Any, digits: int | None = None) -> str:
+    """A value as a CSV field: quoted if need be, and never something that a spreadsheet would run."""
     text = _text(value, digits)
     if isinstance(value, numbers.Real):
         return text
@@ -194,7 +199,8 @@ def _text(value: Any, digits: int | None = None) -> str:
         from mpmath import libmp
 
         return libmp.to_str(value._mpf_, digits or max(17, libmp.prec_to_dps(value._mpf_[3])))
-    return str(value)
+    with long_integers():  # A formula may hold some.
+        return str(value)
 
 
 def _write_lines(path: FilePath, lines: Iterable[str]) -> None:

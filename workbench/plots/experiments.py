@@ -111,6 +111,7 @@ def plot_error_split(result: StudyResult) -> Figure:
 def _draw_means(
     panel: Axes, rows: pd.DataFrame, across: str, settings: Sequence[str], logarithmic: bool
 ) -> None:
+    """One line of means with error bars for each setting, against the factor `across`."""
     levels = rows[across].unique()
     places = dict(zip(levels, levels if across == "subjects" else range(len(levels)), strict=True))
     for index, (setting, colour, marker) in enumerate(zip(settings, cycle(COLOURS), cycle("osD^vP<"))):
@@ -143,10 +144,12 @@ def _draw_means(
 
 
 def _varying(result: StudyResult) -> list[str]:
+    """The factors, other than the kernel, that have more than one level."""
     return [factor for factor in result.factors if factor != "kernel" and result.table[factor].nunique() > 1]
 
 
 def _settings(rows: pd.DataFrame, factors: list[str]) -> list[str]:
+    """For each row, its levels of these factors as a label for a legend."""
     factors = factors or ["method"]
     names = ["" if factor in ("method", "design") else f"{factor} " for factor in factors]
     labels = (", ".join(map("{}{}".format, names, row)) for row in rows[factors].itertuples(index=False))
@@ -154,8 +157,11 @@ def _settings(rows: pd.DataFrame, factors: list[str]) -> list[str]:
 
 
 def _title(figure: Figure, result: StudyResult, omitted: bool) -> None:
-    remarks = [_plain(result.manifest["study"]["title"]), "some settings are not drawn" * omitted]
-    remarks.append(f"{len(result.failures):,} failed runs are left out" * (len(result.failures) > 0))
+    remarks = [_plain(result.manifest["study"]["title"])]
+    if omitted:
+        remarks.append("some settings are not drawn")
+    if len(result.failures):
+        remarks.append(f"{len(result.failures):,} failed runs are left out")
     if any(remarks):
         figure.suptitle("; ".join(filter(None, remarks)))
 
