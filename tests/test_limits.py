@@ -18,7 +18,6 @@ TUNING = {
     "fixtures.runner.MAX_LOST_SECONDS",
     "fixtures.runner.MAX_STRIKES",
     "fixtures.solving.MAX_RELATIVE_TOLERANCE",
-    "matrices.newton.MAX_DIRECT_UNKNOWNS",
     "recovery.candidates.MAX_DEGREE",
     "recovery.cell_tests.MAX_LOG_ODDS",
     "recovery.neighbours.MAX_ORDER",

@@ -14,11 +14,8 @@ from . import recovery as recovery
 from . import strategies as strategies
 from .checker import recheck as recheck
 from .continuum import NoClosedForm as NoClosedForm
-from .continuum import complete as complete
-from .continuum import condition as condition
-from .continuum import is_canonical as is_canonical
-from .continuum import is_independent as is_independent
-from .continuum import is_unique as is_unique
+from .continuum import Predictor as Predictor
+from .continuum import is_covariance as is_covariance
 from .continuum import partial_covariance as partial_covariance
 from .domains.covers import cover as cover
 from .errors import InputError as InputError
@@ -31,4 +28,9 @@ from .matrices import complete_matrix as complete_matrix
 from .matrices import entry_range as entry_range
 from .recovery import recover_graph as recover_graph
 from .study_folder import run_experiment as run_experiment
+from .verbs import complete as complete
+from .verbs import condition as condition
+from .verbs import is_canonical as is_canonical
+from .verbs import is_independent as is_independent
+from .verbs import is_unique as is_unique
 from .verdict import Verdict as Verdict

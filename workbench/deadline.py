@@ -1,56 +1,91 @@
-"""A time limit for pure-Python work that holds in any thread and needs no signal handler."""
+"""A limit on wall time that holds whatever the work is doing, because the work runs in a child process.
 
-import ctypes
+It is a backstop. Searches end by budgets of work, which do not depend on the machine.
+"""
+
+import atexit
+import copy
 import math
-import threading
+import pickle
+import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from workbench import worker
 from workbench.errors import InputError
 
 Result = TypeVar("Result")
+_idle: list[worker.Worker] = []
 
 
-class _Interrupt(BaseException):
-    """Not an Exception, so that no `except Exception` in a library swallows it."""
+class Deadline:
+    """`seconds` from now, shared by all the jobs that are run under it. Starting a child is not counted.
 
-
-def within(seconds: float, work: Callable[[], Result]) -> Result:
-    """The result of `work`, or TimeoutError once it has run for `seconds`.
-
-    >>> within(0.05, lambda: all(True for _ in iter(int, 1)))
+    >>> import functools
+    >>> Deadline(0.05).run(functools.partial(time.sleep, 10))
     Traceback (most recent call last):
     TimeoutError: the time limit of 0.05 s was reached
     """
-    if not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
-        raise InputError(f"the time limit must be a positive number of seconds, not {seconds!r}")
-    worker = ctypes.c_ulong(threading.get_ident())
-    finished, turn = threading.Event(), threading.Lock()
-    running = True
 
-    class Expired(_Interrupt):
-        """One class a call, so that nested limits do not catch each other's."""
+    def __init__(self, seconds: float) -> None:
+        if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not 0 < seconds < math.inf:
+            raise InputError(f"the time limit must be a positive number of seconds, not {seconds!r}")
+        self.seconds = seconds
+        self._end = time.monotonic() + seconds
+        self._whole: Deadline | None = None
 
-    def watch() -> None:
-        pause = min(seconds, threading.TIMEOUT_MAX)
-        while not finished.wait(pause):
-            with turn:
-                if running:
-                    ctypes.pythonapi.PyThreadState_SetAsyncExc(worker, ctypes.py_object(Expired))
-            # Python discards an exception that arrives inside a destructor, so it is sent again.
-            pause = 0.25
+    @classmethod
+    def of(cls, limit: "float | Deadline") -> "Deadline":
+        return limit if isinstance(limit, Deadline) else cls(limit)
 
-    try:
+    def remaining(self) -> float:
+        return self._end - time.monotonic()
+
+    def part(self, share: float) -> "Deadline":
+        """An earlier deadline, which leaves the rest of the time to later work."""
+        earlier = copy.copy(self)
+        earlier._end, earlier._whole = time.monotonic() + share * self.remaining(), self
+        return earlier
+
+    def run(self, job: Callable[[], Result], pickler: type[pickle.Pickler] = pickle.Pickler) -> Result:
+        """The result of a job that can be pickled, or TimeoutError."""
+        if worker.is_child:
+            return job()
+        too_late = TimeoutError(f"the time limit of {self.seconds:g} s was reached")
+        if self.remaining() <= 0:
+            raise too_late
+        child = self._free_worker()
         try:
-            threading.Thread(target=watch, daemon=True).start()
-            return work()
-        finally:
-            running = False
-            # An exception already sent arrives within this call, and so cannot escape into the caller's code.
-            # (Withdrawing it instead makes Python 3.11 loop for ever under a profiler or debugger.)
-            with turn:
-                finished.set()
-    except Expired:
-        raise TimeoutError(f"the time limit of {seconds:g} s was reached") from None
-    finally:
-        finished.set()
+            has_returned, outcome = child.run(job, max(self.remaining(), 0), pickler)
+        except BaseException as error:
+            child.stop()
+            raise too_late if isinstance(error, TimeoutError) else error from None
+        _idle.append(child)
+        if not has_returned:
+            raise outcome
+        return outcome  # type: ignore[no-any-return]
+
+    def _free_worker(self) -> worker.Worker:
+        while True:
+            try:
+                child = _idle.pop()
+            except IndexError:
+                break
+            if child.is_ready():
+                return child
+            child.stop()
+        started = time.monotonic()
+        child = worker.Worker()
+        self._postpone(time.monotonic() - started)
+        return child
+
+    def _postpone(self, seconds: float) -> None:
+        self._end += seconds
+        if self._whole is not None:
+            self._whole._postpone(seconds)
+
+
+@atexit.register
+def _stop_idle_workers() -> None:
+    while _idle:
+        _idle.pop().stop()

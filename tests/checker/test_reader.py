@@ -109,14 +109,14 @@ def test_a_long_check_stops_at_its_limit():
     assert "did not finish" in report.failure
 
 
-@pytest.mark.parametrize("content", [[], {}, {**written.no_variance("0"), "version": 2}])
+@pytest.mark.parametrize("content", [[], {}, {**written.no_variance("0"), "version": 3}])
 def test_other_files_are_bad_input(content):
     with pytest.raises(wb.InputError, match="certificate"):
         recheck(content)
 
 
 def test_the_checker_loads_neither_sympy_nor_the_search():
-    script = "import sys; from workbench.checker import recheck, queries; print(*sys.modules)"
+    script = "import sys; from workbench.checker import recheck; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

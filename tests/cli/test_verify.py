@@ -19,7 +19,15 @@ def test_verify_then_recheck(run):
 
 
 def test_an_undecided_verdict_is_an_answer(run):
-    result = run("verify", "fractional_brownian", *COVER, "--plot", "k.png", "--certificate", "proof.json")
+    result = run(
+        "verify",
+        "Sum(cos(k*(s-t))/k^(5/2), (k, 1, oo))",
+        *COVER,
+        "--plot",
+        "k.png",
+        "--certificate",
+        "proof.json",
+    )
     assert result.returncode == 0 and "UNDECIDED" in result.stdout and "not written" in result.stderr
 
 

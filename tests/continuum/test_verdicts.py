@@ -19,14 +19,11 @@ TWO = "0:3/5, 2/5:1"
 def test_catalogue_verdicts_recheck_and_assume_nothing(name):
     for verdict in (wb.is_canonical(name, TWO), wb.is_unique(name, TWO)):
         assert verdict.assumptions == ()
-        if name == "fractional_brownian":
-            assert verdict.status == "undecided"
-        else:
-            assert wb.recheck(json.loads(json.dumps(verdict.certificate or verdict.refutation))).valid
+        assert wb.recheck(json.loads(json.dumps(verdict.certificate or verdict.refutation))).valid
 
 
 def test_an_undecided_verdict_has_evidence_and_no_truth_value():
-    verdict = wb.is_canonical("fractional_brownian", TWO)
+    verdict = wb.is_canonical(lambda s, t: min(s, t), TWO)
     assert len(verdict.evidence.values) == 4 and "not proof" in repr(verdict)
     assert verdict.certificate is None
     with pytest.raises(TypeError, match="undecided"):
@@ -52,14 +49,13 @@ def test_the_time_limit_ends_a_search_in_any_thread():
     hard = " + ".join(f"exp(-{k}*abs(s-t))" for k in range(1, 5))
     start = time.monotonic()
     with ThreadPoolExecutor() as pool:
-        verdict = pool.submit(wb.is_canonical, hard, TWO, time_limit=0.3).result(timeout=60)
+        verdict = pool.submit(wb.is_canonical, hard, TWO, time_limit=0.01).result(timeout=60)
     assert verdict.status == "undecided" and "time limit" in verdict.reason
     assert time.monotonic() - start < 60
 
 
-def test_a_covariance_is_proved_refuted_or_assumed():
+def test_a_covariance_is_proved_or_refuted():
     assert wb.is_canonical("1/(1 + (s-t)^2) * (1 + s*t)", TWO).assumptions == ()
-    assert "covariance" in wb.is_canonical("1/cosh(s-t)", TWO).assumptions[0]
     with pytest.raises(wb.InputError, match="not a covariance") as refusal:
         wb.is_canonical("exp(-(s-t)^4)", TWO)
     points, vector = (np.array(refusal.value.witness[key], dtype=float) for key in ("points", "vector"))

@@ -1,8 +1,7 @@
-"""The certificate checker: all that must be trusted for a verdict to be right.
+"""The certificate checker: all that must be trusted for a verdict, a closed form or a guaranteed digit to be right.
 
-It imports neither SymPy nor any part of the search. It has its own formulas (`terms`), zero test (`zeros`)
-and sign test (`signs`), and builds on them the pieces of a kernel (`pieces`), functionals (`functionals`),
-constructions of covariances (`constructions`) and the claims (`claims`). What it cannot prove, it rejects.
+It imports neither SymPy nor any part of the search. `algebra` has its own formulas, with tests for zero and for
+sign. `rules` has one theorem in each file. What it cannot prove, it rejects.
 """
 
 import lazy_loader

@@ -9,6 +9,7 @@ import typer
 from workbench.cli import fixtures
 from workbench.cli.common import tell
 from workbench.cli.complete import complete
+from workbench.cli.covariance import covariance
 from workbench.cli.estimate import estimate
 from workbench.cli.experiment import experiment
 from workbench.cli.graph import graph
@@ -25,7 +26,7 @@ app = typer.Typer(
 )
 
 # A formula may start with a minus sign, which is not an option.
-for _command in (verify, separate):
+for _command in (verify, separate, covariance):
     app.command(context_settings={"ignore_unknown_options": True})(_command)
 for _other in (recheck, kernels, complete, estimate, graph, experiment):
     app.command()(_other)

@@ -3,15 +3,19 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from workbench.cli.common import tell
+from workbench.cli.common import print_json, tell
 from workbench.errors import InputError
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from workbench.continuum import Verdict
+    from workbench.formulas import Assumptions
+    from workbench.kernels import Kernel
 
 TIME_LIMIT = 20.0
 
@@ -26,12 +30,46 @@ CertificateOption = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Write the proofs as JSON, for `workbench recheck`.")
 ]
 LatexOption = Annotated[bool, typer.Option("--latex", help="Print the result as LaTeX (it needs amsmath).")]
-TimeLimitOption = Annotated[float, typer.Option(metavar="SECONDS", help="The time allowed to each search.")]
+TimeLimitOption = Annotated[
+    float, typer.Option(metavar="SECONDS", help="The time allowed to all the searches together.")
+]
+AssumeCovarianceOption = Annotated[
+    bool,
+    typer.Option("--assume-covariance", help="Take the formula for a covariance where that is not proved."),
+]
 
 
 def one_format(latex: bool, as_json: bool) -> None:
     if latex and as_json:
         raise InputError("choose one of --latex and --json")
+
+
+def echo(kernel: "Kernel") -> None:
+    """Say how the formula was read, where that took any interpretation."""
+    for note in kernel.notes:
+        tell(f"note: {note}")
+
+
+def values_to_draw(known: "Assumptions") -> dict[str, Any]:
+    """Numbers for the parameters, by name. A picture needs them, and a verdict does not."""
+    return {symbol.name: value for symbol, value in known.generic_sample(0).items()} if known.symbols else {}
+
+
+def save_picture(figure: "Figure", values: dict[str, Any], path: Path) -> None:
+    from workbench.plots import style
+
+    if values:
+        listed = ", ".join(f"{name} = {value}" for name, value in values.items())
+        figure.suptitle(f"Drawn for {listed}")
+        tell(f"note: the picture is drawn for {listed}.")
+    style.save(figure, path)
+
+
+def print_verdict(verdict: "Verdict", kernel: "Kernel", latex: bool, as_json: bool) -> None:
+    if as_json:
+        print_json({"kernel": str(kernel), "notes": list(kernel.notes), **verdict.to_json()})
+    else:
+        print(verdict.latex() if latex else f"K(s,t) = {kernel}\n\n{verdict!r}")
 
 
 def write_certificate(verdicts: Sequence["Verdict"], path: Path) -> None:

@@ -4,15 +4,20 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import JsonOption, PlotOption, print_json
+from workbench.cli.common import JsonOption, PlotOption
 from workbench.cli.proving import (
     TIME_LIMIT,
+    AssumeCovarianceOption,
     AssumeOption,
     CertificateOption,
     KernelArgument,
     LatexOption,
     TimeLimitOption,
+    echo,
     one_format,
+    print_verdict,
+    save_picture,
+    values_to_draw,
     write_certificate,
 )
 from workbench.errors import InputError
@@ -23,6 +28,7 @@ def separate(
     at: Annotated[str, typer.Option(metavar="S,T", help="Two times, or two intervals, as in 1/5,9/10.")],
     given: Annotated[str, typer.Option(metavar="SET", help="Points and intervals, as in 1/4,2/5:3/5.")] = "",
     assume: AssumeOption = None,
+    assume_covariance: AssumeCovarianceOption = False,
     certificate: CertificateOption = None,
     latex: LatexOption = False,
     as_json: JsonOption = False,
@@ -31,22 +37,24 @@ def separate(
 ) -> None:
     """Decide whether two times are independent given a set of others."""
     from workbench.continuum import condition, is_independent
-    from workbench.domains.covers import point_set
+    from workbench.continuum.reading import on_sets
+    from workbench.deadline import Deadline
 
     one_format(latex, as_json)
     if len(times := at.split(",")) != 2:
         raise InputError(f"--at needs two times, as in 1/5,9/10, not {at!r:.60}")
-    verdict = is_independent(kernel, times[0], times[1], given, assume, time_limit)
+    deadline = Deadline(time_limit)
+    source, known, (held, spans) = on_sets(kernel, (given, f"{at},{given}"), assume)
+    echo(source)
+    verdict = is_independent(
+        source, times[0], times[1], held, known, deadline.part(1 / 2 if plot else 1), assume_covariance
+    )
     if plot:
-        from workbench.plots import style
         from workbench.plots.continuum import plot_conditioned
 
-        spans = point_set(f"{at},{given}", assume)
-        remaining = condition(kernel, given, [(spans[0].low, spans[-1].high)], assume, time_limit)
-        style.save(plot_conditioned(remaining), plot)
+        values = values_to_draw(known)
+        remaining = condition(source, held, [(spans[0].low, spans[-1].high)], known, deadline)
+        save_picture(plot_conditioned(remaining.subs(**values) if values else remaining), values, plot)
     if certificate:
         write_certificate([verdict], certificate)
-    if as_json:
-        print_json(verdict.to_json())
-    else:
-        print(verdict.latex() if latex else repr(verdict))
+    print_verdict(verdict, source, latex, as_json)

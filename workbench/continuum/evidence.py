@@ -4,19 +4,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import flint
 import mpmath
 import numpy as np
 import sympy
 
+from workbench.arithmetic import regression_weights
 from workbench.arithmetic.ball import Ball, to_mpmath
 from workbench.arithmetic.precision import working_precision
 from workbench.arithmetic.rational import from_flint
-from workbench.continuum.sentences import listed
+from workbench.continuum.wording.sentences import listed
 from workbench.domains.covers import Cover, Span
 from workbench.formulas.decisions import sign
+from workbench.kernels import NumericalKernel
 from workbench.kernels.core import Kernel
 
 GRID_POINTS = (5, 9, 17, 33)
+# A smooth kernel on a grid loses up to about this many bits for each further point.
+_LEAST_BITS, _BITS_A_POINT = 256, 24
+# A linear combination of values of the process: weights by time.
 Combination = dict[sympy.Expr, Any]
 
 
@@ -52,8 +58,10 @@ class Evidence:
 def conditional_evidence(
     kernel: Kernel, x: sympy.Expr, y: sympy.Expr, given: Sequence[Span], sizes: Sequence[int] = GRID_POINTS
 ) -> Evidence:
+    """The covariance of X(x) and X(y), given the process on a grid in the given set."""
+
     def value(points: int) -> Any:
-        return kernel.ball_matrix([x], [y])[0, 0] - _covariance(
+        return _covariance(kernel, x, {y: 1}) - _covariance(
             kernel, x, _predicted(kernel, {y: 1}, given, points)
         )
 
@@ -63,6 +71,7 @@ def conditional_evidence(
 def completion_evidence(
     kernel: Kernel, cover: Cover, x: sympy.Expr, y: sympy.Expr, sizes: Sequence[int]
 ) -> Evidence:
+    """K⋆(x, y), with a grid in place of each overlap."""
     x, y = (x, y) if sign(y - x) != -1 else (y, x)
 
     def value(points: int) -> Any:
@@ -70,9 +79,8 @@ def completion_evidence(
         combination: Combination = {y: 1}
         for p in reversed(range(len(cover) - 1)):
             if sign(cover.intervals[p + 1].low - x) == 1:
-                beyond = {
-                    z: combination.pop(z) for z in list(combination) if sign(z - cover.intervals[p].high) == 1
-                }
+                too_late = [z for z in combination if sign(z - cover.intervals[p].high) == 1]
+                beyond = {z: combination.pop(z) for z in too_late}
                 for z, weight in _predicted(kernel, beyond, cover.shared(p), points).items():
                     combination[z] = combination.get(z, 0) + weight
         return _covariance(kernel, x, combination)
@@ -83,28 +91,38 @@ def completion_evidence(
 def _refined(quantity: str, value: Callable[[int], Any], sizes: Sequence[int]) -> Evidence:
     values = {}
     for points in sizes:
-        with working_precision(256 + 24 * points):
-            ball = value(points)
-        with working_precision(128):
+        with working_precision(_LEAST_BITS + _BITS_A_POINT * points):
+            ball = flint.arb(value(points))
+        with working_precision(_LEAST_BITS // 2):
             values[points] = mpmath.mpf(0) if ball.contains(0) else to_mpmath(ball)
     return Evidence(quantity, values)
 
 
+def _matrix(kernel: Kernel, rows: list[sympy.Expr], columns: list[sympy.Expr]) -> np.ndarray:
+    """Balls; or floats, for a kernel that has nothing better."""
+    if isinstance(kernel, NumericalKernel):
+        return kernel.float_matrix(np.array(rows, dtype=float), np.array(columns, dtype=float))
+    return from_flint(kernel.ball_matrix(rows, columns))
+
+
 def _covariance(kernel: Kernel, x: sympy.Expr, combination: Combination) -> Any:
-    row = kernel.ball_matrix([x], [x, *combination]).entries()
-    return sum(
-        (entry * weight for entry, weight in zip(row[1:], combination.values(), strict=True)), 0 * row[0]
-    )
+    """Of X(x) with the combination."""
+    row = _matrix(kernel, [x], list(combination))[0] if combination else []
+    return sum(entry * weight for entry, weight in zip(row, combination.values(), strict=True))
 
 
 def _predicted(kernel: Kernel, combination: Combination, given: Sequence[Span], points: int) -> Combination:
+    """The best linear prediction of the combination from a grid with so many points on each given interval."""
     grid = list(dict.fromkeys(a + (b - a) * k / (points - 1) for a, b in given for k in range(points)))
     if not grid or not combination:
         return {}
-    balls, block = Ball(), from_flint(kernel.ball_matrix(grid, [*grid, *combination]))
-    basis = balls.positive_pivots(block[:, : len(grid)])
-    if not len(basis):
-        return {}
-    cross = block[basis, len(grid) :] @ np.array(list(combination.values()), dtype=object)
-    weights = balls.solve(block[np.ix_(basis, basis)], cross[:, None])
-    return {grid[index]: weight for index, weight in zip(basis, weights[:, 0], strict=True)}
+    block = _matrix(kernel, grid, [*grid, *combination])
+    covariance, cross = (
+        block[:, : len(grid)],
+        block[:, len(grid) :] @ np.array(list(combination.values()))[:, None],
+    )
+    if isinstance(kernel, NumericalKernel):
+        return dict(zip(grid, regression_weights(covariance, cross)[:, 0], strict=True))
+    basis = Ball().positive_pivots(covariance)
+    weights = Ball().solve(covariance[np.ix_(basis, basis)], cross[basis])[:, 0] if len(basis) else []
+    return {grid[index]: weight for index, weight in zip(basis, weights, strict=True)}

@@ -1,17 +1,20 @@
-"""Partial covariances with one formula for each square, and the reading of a kernel with its cover."""
+"""Partial covariances with one formula for each square of a cover."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
-from workbench.checker import queries
+from workbench.checker.algebra.pieces import pairs, require_equal
+from workbench.checker.algebra.scope import Scope
 from workbench.continuum import proofs
-from workbench.continuum.budget import TIME_LIMIT, searching
-from workbench.continuum.piecewise.branches import breaks
-from workbench.continuum.piecewise.cells import NoClosedForm, Segment
-from workbench.continuum.search import search_for
-from workbench.continuum.setting import Setting
+from workbench.continuum.limits import TIME_LIMIT, attempt
+from workbench.continuum.obstacles import Obstacle
+from workbench.continuum.piecewise.cells import Segment, Spans
+from workbench.continuum.piecewise.gates import breaks
+from workbench.continuum.problem import Problem, problem_for
+from workbench.continuum.validity.search import covariance_proof
+from workbench.deadline import Deadline
 from workbench.domains.covers import Cover, Span
 from workbench.domains.covers import cover as read_cover
 from workbench.errors import InputError
@@ -23,11 +26,29 @@ from workbench.formulas.vocabulary import s, t
 from workbench.kernels.core import Kernel
 from workbench.kernels.sources import kernel as read_kernel
 
-MAX_SEARCHED_INTERVALS = 200
+# Two formulas are compared on this many even steps of their overlap, and on at most this many of their cuts.
+_STEPS_COMPARED, _CUTS_COMPARED = 12, 20
+
+
+class _Squares(NamedTuple):
+    """The formula of each interval of a cover."""
+
+    formulas: tuple[sympy.Expr, ...]
+    cover: Cover
+
+    def covariance_proof(self, problem: Problem, times: Spans) -> proofs.Json | None:
+        """On one square, the kernel is a covariance if that square's formula is."""
+        for formula, interval in zip(self.formulas, self.cover.intervals, strict=True):
+            if times == (interval,) and (
+                proof := covariance_proof(problem_for(formula, problem.known), times)
+            ):
+                where = {"on": proofs.intervals(times), **proofs.grid(problem.pieces.grid(times))}
+                return {"by": "restriction", "source": proofs.text(formula), "covariance": [proof], **where}
+        return None
 
 
 class PartialCovariance(Kernel):
-    """A covariance known only on the squares of its `cover`; `unproved` lists agreements taken on trust.
+    """A covariance known only on the squares of its `cover`; `unproved` lists agreements that are not proved.
 
     >>> partial_covariance(["min(s,t)", "2*min(s,t) - 1"], "0:1, 1:2").cover
     cover('0:1, 1:2')
@@ -40,6 +61,7 @@ class PartialCovariance(Kernel):
             sympy.Piecewise(*zip(formulas, conditions, strict=True), evaluate=False), cover.assumptions
         )
         self.cover, self.unproved, self.formulas = cover, unproved, formulas
+        self.derivation = _Squares(tuple(formulas), cover)
 
     def __repr__(self) -> str:
         return f"partial_covariance({[*map(readable, self.formulas)]}, {self.cover!r})"
@@ -57,14 +79,16 @@ class PartialCovariance(Kernel):
         return "\\begin{cases}" + " \\\\ ".join(rows) + "\\end{cases}"
 
 
-def partial_covariance(kernels: Sequence[Any], cover: Any, assume: Assume = None) -> PartialCovariance:
+def partial_covariance(
+    kernels: Sequence[Any], cover: Any, assume: Assume = None, time_limit: float | Deadline = TIME_LIMIT
+) -> PartialCovariance:
     """One kernel for each interval of the cover, from left to right. They must agree on the overlaps.
 
     >>> import workbench as wb
     >>> wb.complete(partial_covariance(["min(s,t)", "2*min(s,t) - 1"], "0:1, 1:2"))("1/2", 2)
     1/2
     """
-    omega = read_cover(cover, assume)
+    deadline, omega = Deadline.of(time_limit), read_cover(cover, assume)
     parts = [read_kernel(source, omega.assumptions) for source in kernels]
     for part in parts:
         omega = read_cover(omega, part.assumptions)
@@ -74,46 +98,36 @@ def partial_covariance(kernels: Sequence[Any], cover: Any, assume: Assume = None
     unproved = [
         f"the two formulas agree on the overlap {overlap}"
         for left, right, overlap in zip(formulas, formulas[1:], omega.overlaps, strict=False)
-        if overlap is not None and not _agree(left, right, overlap, omega.assumptions)
+        if overlap is not None and not _agree(left, right, overlap, omega.assumptions, deadline)
     ]
     return PartialCovariance(formulas, omega, tuple(unproved))
 
 
-def _agree(left: sympy.Expr, right: sympy.Expr, overlap: Span, known: Assumptions) -> bool:
-    def prove() -> None:
-        both = search_for(sympy.Add(left, right, evaluate=False), known).pieces.grid([overlap])
-        search_for(left, known).require(
-            queries.equals, proofs.text(right), proofs.ends(overlap), proofs.grid(both)
-        )
-
-    try:
-        searching(TIME_LIMIT, prove)
+def _agree(
+    left: sympy.Expr, right: sympy.Expr, overlap: Span, known: Assumptions, deadline: Deadline
+) -> bool:
+    """Whether two formulas are proved equal on the overlap's square. InputError if they are found to differ."""
+    if left == right or not isinstance(
+        attempt(deadline, _prove_equal, left, right, overlap, known), Obstacle
+    ):
         return True
-    except NoClosedForm:
-        values = known.sample()
-        gap, (low, high) = Kernel(substitute(left - right, values)), overlap.subs(values)
-        cuts = [cut for cut in breaks(gap.expression)[0] if sign(cut - low) == sign(high - cut) == 1]
-        points = [*(low + (high - low) * k / 12 for k in range(13)), *cuts[:20]]
-        for x, y in ((x, y) for x in points for y in points):
-            if sign(gap(x, y)):
-                message = f"the formulas disagree on the overlap {overlap}, for example at ({x}, {y})"
-                raise InputError(message, {"point": (x, y)}) from None
-        return False
+    values = known.sample()
+    gap, (low, high) = Kernel(substitute(left - right, values)), overlap.subs(values)
+    cuts = [cut for cut in breaks(gap.expression).cuts if sign(cut - low) == sign(high - cut) == 1]
+    steps = (low + (high - low) * k / _STEPS_COMPARED for k in range(_STEPS_COMPARED + 1))
+    points = [*steps, *cuts[:_CUTS_COMPARED]]
+    for x, y in ((x, y) for x in points for y in points):
+        if sign(gap(x, y)):
+            message = f"the formulas disagree on the overlap {overlap}, for example at ({x}, {y})"
+            raise InputError(message, {"point": (x, y)})
+    return False
 
 
-def on_cover(source: Any, cover: Any, assume: Assume) -> tuple[Kernel, Cover, Setting]:
-    """A kernel (or a list with one for each square) and a cover, in the same symbols."""
-    if isinstance(source, list | tuple):
-        source = partial_covariance(source, cover, assume)
-    if cover is None and not isinstance(source, PartialCovariance):
-        raise InputError("a cover is needed, as in 0:3/5,2/5:1")
-    given = source.assumptions & Assumptions.read(assume) if isinstance(source, Kernel) else assume
-    omega = read_cover(source.cover if cover is None else cover, given)
-    kernel = source if isinstance(source, Kernel) else read_kernel(source, omega.assumptions)
-    omega = read_cover(omega, kernel.assumptions)
-    if len(omega) > MAX_SEARCHED_INTERVALS:
-        raise InputError(
-            f"the cover has {len(omega)} intervals; the limit for exact work is {MAX_SEARCHED_INTERVALS}"
-        )
-    squares = tuple((interval,) for interval in omega.intervals)
-    return kernel, omega, Setting(omega.assumptions.adopt(kernel.expression), omega.assumptions, squares)
+def _prove_equal(left: sympy.Expr, right: sympy.Expr, overlap: Span, known: Assumptions) -> Obstacle | None:
+    hints = proofs.grid(problem_for(sympy.Add(left, right, evaluate=False), known).pieces.grid([overlap]))
+
+    def rule(scope: Scope) -> None:
+        square = pairs([scope.interval(proofs.ends(overlap))], scope.grid(hints), scope.region)
+        require_equal(scope.kernel, scope.about(proofs.text(right)).kernel, square, "the formulas differ")
+
+    return problem_for(left, known).check(rule)

@@ -6,12 +6,15 @@ from typing import TypeVar
 
 import sympy
 
+from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.terms import Rejected
 from workbench.continuum import proofs
+from workbench.continuum.limits import SEARCH_BITS
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.piecewise.branches import Pieces
 from workbench.continuum.piecewise.cells import Sample
+from workbench.errors import InputError
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.evaluation import enclose
 
@@ -27,7 +30,8 @@ class Problem:
 
     def __init__(self, kernel: sympy.Expr, known: Assumptions) -> None:
         self.kernel, self.known = kernel, known
-        self.sample = Sample({symbol: enclose(value) for symbol, value in known.sample().items()})
+        with working_precision(SEARCH_BITS):
+            self.sample = Sample({symbol: enclose(value) for symbol, value in known.sample().items()})
         self.pieces = Pieces(kernel, self.sample)
         self.header = proofs.header(kernel, known)
 
@@ -37,6 +41,8 @@ class Problem:
             return rule(Scope.read(self.header["kernel"], self.header["parameters"]))
         except Rejected as rejection:
             return Obstacle(Cause.NOT_CONFIRMED, f"the checker could not confirm it: {rejection}")
+        except InputError:
+            raise
         except (ValueError, SyntaxError, RecursionError, MemoryError):
             return Obstacle(
                 Cause.TOO_LARGE, "a formula is too large for the checker, or outside its language"

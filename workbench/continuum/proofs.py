@@ -6,25 +6,25 @@ from typing import Any
 import sympy
 
 from workbench.checker.certificates import FORMAT, VERSION
-from workbench.continuum.functionals import Atom, Density, Functional, Probe
+from workbench.continuum.obstacles import Cause, Obstructed
 from workbench.continuum.piecewise.branches import Grid
-from workbench.continuum.piecewise.cells import NoClosedForm, Segment
+from workbench.continuum.piecewise.cells import Segment
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.constants import Constant, spelled_out
 from workbench.formulas.printing import readable
-from workbench.formulas.vocabulary import s
 
 Json = dict[str, Any]
-_INTEGRATION_VARIABLE = {s: sympy.Symbol("_v", real=True)}
 
 
 def text(expression: sympy.Expr) -> str:
+    """A formula in the checker's language."""
     if expression.has(Constant) and (expression := spelled_out(expression)).has(Constant):
-        raise NoClosedForm("the kernel's constants are too long to write out for the checker")
+        raise Obstructed("the kernel's constants are too long to write out for the checker", Cause.TOO_LARGE)
     return readable(expression)
 
 
 def header(kernel: sympy.Expr, known: Assumptions) -> Json:
+    """The fields of a certificate that say what it is about."""
     parameters = [
         {
             "name": bound.symbol.name,
@@ -59,36 +59,6 @@ def grid(hints: Grid) -> Json:
     return {"cuts": [text(cut) for cut in hints.cuts], "lags": [text(lag) for lag in hints.lags]}
 
 
-def representer_step(target: Segment, functional: Functional, probes: list[Probe]) -> Json:
-    atoms = [
-        {
-            "at": text(part.place),
-            "order": part.order,
-            "side": {-1: "left", 0: None, 1: "right"}[part.side],
-            "weight": text(weight),
-        }
-        for part, weight in functional.items()
-        if isinstance(part, Atom)
-    ]
-    densities = [
-        {
-            "on": ends(part.on),
-            "density": text(part.function.xreplace(_INTEGRATION_VARIABLE)),
-            "weight": text(weight),
-            "primitives": [
-                text(primitive.xreplace(_INTEGRATION_VARIABLE))
-                for primitive in dict.fromkeys(x for probe in probes for x in part.primitives(probe))
-            ],
-        }
-        for part, weight in functional.items()
-        if isinstance(part, Density)
-    ]
-    return {"for": segment(target), "by": "representer", "atoms": atoms, "densities": densities}
-
-
-def analytic_step(target: Segment, side: Segment, formula: sympy.Expr) -> Json:
-    return {"for": segment(target), "by": "analyticity", "on": ends(side), "formula": text(formula)}
-
-
 def prediction(steps: list[Json], given: Iterable[Any], hints: Grid, predicted: str = "first") -> Json:
+    """The steps by which the given set predicts the first or the second set of a claim."""
     return {"predicted": predicted, "given": intervals(given), **grid(hints), "steps": steps}

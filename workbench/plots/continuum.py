@@ -8,12 +8,14 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
+from workbench.arithmetic import regression_weights
 from workbench.continuum import Completion, Conditioned
-from workbench.continuum.patched import Patched
-from workbench.continuum.sentences import listed
+from workbench.continuum.closed_forms.patched import Patched
+from workbench.continuum.wording.sentences import listed
 from workbench.domains.covers import Span
 from workbench.errors import InputError
 from workbench.kernels.core import Kernel
+from workbench.matrices import completion_report
 from workbench.plots import style
 
 _STEPS = 160
@@ -38,9 +40,7 @@ def plot_completion(completion: Completion, kernel: Kernel | None = None) -> Fig
     if completion.has_closed_form:
         values[np.ix_(inside, inside)] = completion.float_matrix(grid[inside])
     else:
-        from workbench.matrices import completion_report
-
-        values[omega] = completion(*(grid[index] for index in np.nonzero(omega)))
+        values[omega] = completion.source(*(grid[index] for index in np.nonzero(omega)))
         values[np.ix_(inside, inside)] = completion_report(values[np.ix_(inside, inside)]).matrix
         title = "$K_\\star$ on this grid (no closed form)"
     figure, axes = style.panels(2 if kernel is None else 3)
@@ -76,17 +76,26 @@ def plot_conditioned(conditioned: Conditioned) -> Figure:
     'Covariance given [2/5, 3/5]'
     """
     grid, inside = _grid(conditioned)
-    if not conditioned.has_closed_form:
-        raise InputError(f"there is no closed form to draw: {conditioned.obstacle}")
-    values = np.full((len(grid), len(grid)), np.nan)
-    values[np.ix_(inside, inside)] = conditioned.float_matrix(grid[inside])
+    values, title = np.full((len(grid), len(grid)), np.nan), f"Covariance given {listed(conditioned.given)}"
+    if conditioned.has_closed_form:
+        values[np.ix_(inside, inside)] = conditioned.float_matrix(grid[inside])
+    else:
+        values[np.ix_(inside, inside)] = _conditioned_on_a_grid(conditioned, grid[inside])
+        title += "\non this grid (no closed form)"
     figure, (axes,) = style.panels(width=5.2, height=4.2)
-    title = f"Covariance given {listed(conditioned.given)}"
     style.heatmap(axes, grid, values, title=title, label="conditional covariance", signed=True)
     for low, high in conditioned.given:
         for band in (axes.axvspan, axes.axhspan):
             band(float(low), float(high), facecolor="none", edgecolor=style.GREY, hatch="///", linewidth=0.8)
     return figure
+
+
+def _conditioned_on_a_grid(conditioned: Conditioned, times: NDArray[np.float64]) -> NDArray[np.float64]:
+    ends = [float(end) for span in conditioned.given for end in span]
+    given = np.union1d(ends, times[_within(times, conditioned.given)])
+    kernel = conditioned.source
+    cross = kernel.float_matrix(given, times)
+    return kernel.float_matrix(times) - cross.T @ regression_weights(kernel.float_matrix(given), cross)
 
 
 def _grid(kernel: Patched) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:

@@ -1,1 +1,1 @@
-"""The checker's own formulas, with its tests for zero, for sign and for smoothness. No theory of covariances is here."""
+"""The checker's own formulas, with its tests for zero, sign and smoothness. No theory of covariances is here."""

@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from workbench.checker.algebra.roots import factors, is_root, split_root
 from workbench.checker.algebra.signs import (
     NOT_NEGATIVE,
     POSITIVE,
@@ -17,15 +18,13 @@ from workbench.checker.algebra.signs import (
     pinned,
     point,
     signs,
+    whole_part,
 )
 from workbench.checker.algebra.terms import (
     ONE,
     Rejected,
     Term,
-    add,
     cached,
-    mul,
-    node,
     rebuild,
     require,
     substitute,
@@ -43,6 +42,7 @@ class Grid(NamedTuple):
     lags: tuple[Term, ...]
 
     def around(self, *places: Term) -> tuple[Term, ...]:
+        """Where a formula may change in one argument, while the other is at one of the places."""
         return (
             *self.cuts,
             *places,
@@ -52,16 +52,21 @@ class Grid(NamedTuple):
 
 @cached
 def compare(first: Term, second: Term, region: Region) -> int:
+    """The sign of first - second, which must be the same on the whole region."""
     possible = signs(first - second, region)
     if len(possible) != 1:
         raise Rejected(f"the order of {first} and {second} is not proved")
     return min(possible)
 
 
+@cached
 def contains(outer: Segment, inner: Segment, region: Region) -> bool:
-    left, right = signs(inner.low - outer.low, region), signs(outer.high - inner.high, region)
-    return left <= (NOT_NEGATIVE if outer.has_low or not inner.has_low else POSITIVE) and right <= (
-        NOT_NEGATIVE if outer.has_high or not inner.has_high else POSITIVE
+    """Whether one segment is proved to lie inside another on the whole region."""
+    room_below = NOT_NEGATIVE if outer.has_low or not inner.has_low else POSITIVE
+    room_above = NOT_NEGATIVE if outer.has_high or not inner.has_high else POSITIVE
+    return (
+        signs(inner.low - outer.low, region) <= room_below
+        and signs(outer.high - inner.high, region) <= room_above
     )
 
 
@@ -100,6 +105,7 @@ def pairs(segments: Iterable[Segment], grid: Grid, region: Region) -> Iterator[R
 
 
 def at(kernel: Term, first: Term, second: Term) -> Term:
+    """K(first, second)."""
     return substitute(kernel, (S, first), (T, second))
 
 
@@ -113,46 +119,40 @@ def branch(term: Term, region: Region) -> Term:
 
 @cached
 def _has_choices(term: Term) -> bool:
-    root = term.op == "log" or (term.op == "pow" and term.args[1].whole is None)
-    return (
-        term.op in ("max", "switch")
-        or (root and term.args[0].op in ("mul", "pow"))
-        or any(map(_has_choices, term.args))
-    )
+    """Whether the formula has a branch, or a root that may be split, which depends on the region."""
+    if term.op == "named":
+        return False
+    may_split = is_root(term) and factors(term.args[0]) != [(term.args[0], ONE)]
+    return term.op in ("max", "switch", "floor") or may_split or any(map(_has_choices, term.args))
 
 
 @cached
 def _chosen(term: Term, region: Region) -> Term:
+    """The term with each branch taken that is proved to hold on the whole region."""
     if not _has_choices(term):
         return term
+    if term.op == "floor":
+        return whole_part(branch(term.args[0], region), region)
     if term.op in ("max", "switch"):
-        first = branch(term.args[0], region)
-        if term.op == "max":
-            second = branch(term.args[1], region)
-            options = {first if sign > 0 else second for sign in signs(first - second, region) if sign} or {
-                first
-            }
-        else:
-            options = {term.args[2 + sign] for sign in signs(first, region)}
+        options = _possible_branches(term, region)
         if len(options) != 1:
             raise Rejected(f"{term!s:.120} is not proved to have one branch on {describe(region)}")
         return _chosen(options.pop(), region)
     # Each part must be defined on its own, or a factor that comes to 0 would hide a division by 0.
     arguments = [branch(argument, region) for argument in term.args]
     if term.op == "log" or (term.op == "pow" and arguments[1].whole is None):
-        return _split_root(term.op, arguments, region)
+        return split_root(term.op, arguments, region)
     return rebuild(term, arguments)
 
 
-def _split_root(op: str, arguments: list[Term], region: Region) -> Term:
-    """A power or logarithm of positive factors, taken one by one so that the zero test can match them."""
-    factors = arguments[0].args if arguments[0].op == "mul" else (arguments[0],)
-    powers = [x.args if x.op == "pow" and x.args[1].op == "number" else (x, ONE) for x in factors]
-    if not all(is_regular(base, region) and signs(base, region) == POSITIVE for base, _ in powers):
-        return node(op, *arguments)
-    if op == "log":
-        return add(*(node("log", base) * exponent for base, exponent in powers))
-    return mul(*(base ** (exponent * arguments[1]) for base, exponent in powers))
+def _possible_branches(term: Term, region: Region) -> set[Term]:
+    first = branch(term.args[0], region)
+    if term.op == "switch":
+        return {term.args[2 + sign] for sign in signs(first, region)}
+    second = branch(term.args[1], region)
+    # Where the two sides of a maximum are equal, either will do.
+    strict_signs = signs(first - second, region) - {0}
+    return {first if sign > 0 else second for sign in strict_signs} or {first}
 
 
 def vanishes(difference: Term, region: Region) -> bool:
@@ -162,12 +162,20 @@ def vanishes(difference: Term, region: Region) -> bool:
 
 
 def require_equal(first: Term, second: Term, regions: Iterable[Region], failure: str) -> None:
+    """Two formulas are defined and equal on each of the regions."""
     for region in regions:
         if not vanishes(branch(first, region) - branch(second, region), region):
             raise Rejected(f"{failure} on {describe(region)}")
 
 
+def require_symmetric(kernel: Term, segments: Iterable[Segment], grid: Grid, region: Region) -> None:
+    mirrored = at(kernel, T, S)
+    if mirrored is not kernel:
+        require_equal(kernel, mirrored, pairs(segments, grid, region), "the kernel is not symmetric")
+
+
 def describe(region: Region) -> str:
+    """The region in words, for a message."""
     shown = (
         f"{x} = {s.low}" if s.is_point else f"{s.low} < {x} < {s.high}"
         for x, s in region

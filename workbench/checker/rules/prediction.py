@@ -1,28 +1,19 @@
-"""What a set W predicts: the three statements from which every claim is made."""
+"""The separation equation K(s, t) = <s,t>_W on two sets, put together from steps.
 
+It holds trivially for s in W. Every other s must lie in the segment of a step, and the step's rule proves it there.
+"""
+
+from collections.abc import Iterator
 from typing import Any
 
-from workbench.checker.algebra.pieces import (
-    Grid,
-    S,
-    T,
-    at,
-    branch,
-    compare,
-    contains,
-    pairs,
-    parts,
-    require_equal,
-)
+from workbench.checker.algebra.pieces import Grid, S, parts, require_symmetric
 from workbench.checker.algebra.scope import Scope
-from workbench.checker.algebra.signs import Segment, Signs, is_regular, point, signs
-from workbench.checker.algebra.terms import Term, require
-from workbench.checker.rules.representer import Functional, require_reproduces
+from workbench.checker.algebra.signs import Segment
+from workbench.checker.algebra.terms import require
+from workbench.checker.rules import analyticity, representer
 
-IDENTITY = "an identity: an admissible functional on the given set reproduces the kernel"
-ANALYTICITY = (
-    "the analyticity theorem, whose hypothesis was checked: an interval determines an analytic process"
-)
+# The rule of each exact solver: a module with `require_step`, and with the `GROUND` that it rests on.
+RULES: dict[str, Any] = {"representer": representer, "analyticity": analyticity}
 
 
 def require_separated(
@@ -34,73 +25,31 @@ def require_separated(
     """
     if {"first": False, "second": True}[proof["predicted"]]:
         first, second = second, first
-    require(scope.intervals(proof["given"]) == given, "a proof is about another given set")
-    steps = [(scope.segment(step["for"]), step) for step in proof["steps"]]
-    grid = scope.grid(proof, *first, *second, *given, *(segment for segment, _ in steps))
-    _require_symmetric([*first, *second, *given], grid, scope)
-    grounds, unused = set(), dict(enumerate(steps))
-    for region in parts(S, first, grid.cuts, scope.region):
-        cell = region[-1][1]
-        if any(contains(segment, cell, scope.region) for segment in given):
-            continue
-        covering = [
-            index for index, (segment, _) in enumerate(steps) if contains(segment, cell, scope.region)
-        ]
-        require(covering, f"no step covers the points from {cell.low} to {cell.high}")
-        step = steps[covering[0]][1]
-        if {"representer": True, "analyticity": False}[step["by"]]:
-            require_reproduces(Functional(step, given, scope, grid, region), [*given, *second], region)
-        elif covering[0] in unused:
-            _require_analytic(step, [steps[covering[0]][0], *second], given, grid, scope)
-        grounds.add(IDENTITY if step["by"] == "representer" else ANALYTICITY)
-        unused.pop(covering[0], None)
-    require(not unused, "a step is about points outside the claim")
+    grid = grid_of(proof, given, scope, *first, *second)
+    require_symmetric(scope.kernel, [*first, *second, *given], grid, scope.region)
+    grounds, used = set(), []
+    for cell, step in steps_along(first, given, proof, scope, grid):
+        require(step is not None, f"no step covers the points from {cell.low} to {cell.high}")
+        rule = RULES[step["by"]]
+        rule.require_step(step, cell, given, second, scope, grid)
+        grounds.add(rule.GROUND)
+        used.append(step)
+    require(all(step in used for step in proof["steps"]), "a step is about points outside the claim")
     return grounds
 
 
-def conditional_covariance(
-    first: Term, second: Term, given: list[Segment], proof: dict[str, Any], scope: Scope
-) -> Signs:
-    """The possible signs of K(s, t) - <s,t>_W at two points, from a representer of the first."""
-    (step,) = proof["steps"]
-    require(step["by"] == "representer" and proof["predicted"] == "first", "a witness needs a representer")
-    require_separated([point(first)], [], given, proof, scope)
-    grid = scope.grid(proof, point(first), point(second), *given)
-    _require_symmetric([point(first), point(second), *given], grid, scope)
-    region = (*scope.region, (S, point(first)))
-    pair = (*region, (T, point(second)))
-    return signs(
-        branch(scope.kernel, pair) - Functional(step, given, scope, grid, region).covariance(pair), pair
-    )
+def grid_of(proof: dict[str, Any], given: list[Segment], scope: Scope, *sets: Segment) -> Grid:
+    """The proof's grid, cut also at the ends of the sets, of the given set and of the steps."""
+    require(scope.intervals(proof["given"]) == given, "a proof is about another given set")
+    return scope.grid(proof, *sets, *given, *(scope.segment(step["for"]) for step in proof["steps"]))
 
 
-def _require_symmetric(segments: list[Segment], grid: Grid, scope: Scope) -> None:
-    mirrored = at(scope.kernel, T, S)
-    if mirrored is not scope.kernel:
-        require_equal(
-            scope.kernel, mirrored, pairs(segments, grid, scope.region), "the kernel is not symmetric"
-        )
-
-
-def _require_analytic(
-    step: dict[str, Any], held: list[Segment], given: list[Segment], grid: Grid, scope: Scope
-) -> None:
-    """K is continuous on a closed square and analytic inside it, and W holds an interval of its side."""
-    side, formula, region = scope.interval(step["on"]), scope.formula(step["formula"], "s", "t"), scope.region
-    require(
-        all(contains(side, segment, region) for segment in held),
-        "the analytic square misses a point of the claim",
-    )
-    require(
-        any(all(compare(x.low, y.high, region) < 0 for x in (side, w) for y in (side, w)) for w in given),
-        "the given set holds no interval of the analytic square",
-    )
-    require(
-        is_regular(formula, (*region, (S, side), (T, side))),
-        "the kernel is not proved continuous on the square",
-    )
-    inside = (*region, (S, side.interior), (T, side.interior))
-    require(is_regular(formula, inside, S, T), "the kernel is not proved analytic inside the square")
-    for sides in {(scope.kernel, formula), (at(scope.kernel, T, S), at(formula, T, S))}:
-        if sides[0] is not sides[1]:
-            require_equal(*sides, pairs([side], grid, region), "the kernel is not the analytic formula")
+def steps_along(
+    times: list[Segment], given: list[Segment], proof: dict[str, Any], scope: Scope, grid: Grid
+) -> Iterator[tuple[Segment, Any]]:
+    """Each cell of the times that lies outside the given set, with the first step that is for it, or None."""
+    for region in parts(S, times, grid.cuts, scope.region):
+        cell = region[-1][1]
+        if not scope.holds(given, cell):
+            covering = (step for step in proof["steps"] if scope.holds([scope.segment(step["for"])], cell))
+            yield cell, next(covering, None)

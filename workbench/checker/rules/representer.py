@@ -1,10 +1,16 @@
-"""Linear functionals L of the process on a set W, and the covariance L_v K(v, t) of L X with X_t.
+"""The representer rule.
 
-If that covariance is K(s, t) for every t in W, then L X is the best linear prediction of X_s from W.
+Theorem (the projection theorem). Let L be a linear functional such that L X lies in the closed span of X on W. If
+L_v K(v, t) = K(s, t) for every t in W, then L X is the best linear prediction of X_s from W, and
+<s,t>_W = L_v K(v, t) for every t.
+
+L is made of values, one-sided derivatives and integrals. A value is admissible at any point of W. A derivative is
+admissible where W holds an interval on that side and the process has that derivative in mean square. An integral is
+admissible where its density is continuous and the process is continuous in mean square, but for finitely many points.
 """
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 from workbench.checker.algebra.pieces import (
     Grid,
@@ -32,74 +38,81 @@ from workbench.checker.algebra.terms import (
     symbol,
 )
 
-V, X, Y = symbol("_v"), symbol("_x"), symbol("_y")
+GROUND = "an identity: an admissible functional on the given set reproduces the kernel"
+V = symbol("_v")  # The time at which the functional reads the process.
+_X, _Y = symbol("_x"), symbol("_y")
+_ORDERS = range(13)
+_SIDES = {"left": -1, "right": 1, None: 0}
+
+
+class Atom(NamedTuple):
+    """weight · X^(order)(place), with derivatives taken from the left (side -1) or the right (1)."""
+
+    place: Term
+    order: int
+    side: int
+    weight: Term
+
+
+class Density(NamedTuple):
+    """weight · ∫ function(v) X(v) dv over the support. The `primitives` are suggested antiderivatives."""
+
+    support: Segment
+    function: Term
+    primitives: list[Term]
+    weight: Term
 
 
 class Functional:
-    """Values and one-sided derivatives at points of W, and integrals over it, with weights that depend on s.
+    """A functional whose weights, and perhaps places, depend on the predicted time s, which the region confines.
 
-    Making one proves that it is admissible: that L X exists and lies in the closed span of X on W.
+    Making one proves that it is admissible.
     """
 
     def __init__(
         self, step: dict[str, Any], given: list[Segment], scope: Scope, grid: Grid, region: Region
     ) -> None:
         self.kernel, self.grid = scope.kernel, grid
-        self.atoms, self.densities = [], []
-        for atom in step["atoms"]:
-            place, weight = (branch(scope.formula(atom[key], "s"), region) for key in ("at", "weight"))
-            order, side = whole(atom["order"], range(13)), {"left": -1, "right": 1, None: 0}[atom["side"]]
-            require(bool(order) == bool(side), "a derivative needs a side, and a value has none")
-            own = region if "s" in place.symbols else scope.region
-            reach = _beside(place, side, grid.cuts, own) if order else point(place)
-            inside = any(contains(segment, reach.closure, own) for segment in given)
-            require(inside, f"the given set does not hold {'an interval beside ' if order else ''}{place}")
-            if order:
-                _require_smooth(self.kernel, reach, order, place, own)
-            self.atoms.append((place, order, side, weight))
-        for density in step["densities"]:
-            support = scope.interval(density["on"])
-            require(
-                any(contains(x, support, scope.region) for x in given), "a density lies outside the given set"
-            )
-            function = scope.formula(density["density"], "_v")
-            require(is_regular(function, (*scope.region, (V, support))), "a density is not continuous")
-            for cell in cells(support.interior, grid.cuts, scope.region):
-                if not cell.is_point:
-                    _require_smooth(self.kernel, cell, 0, None, scope.region)
-            primitives = [scope.formula(text, "_v", "t") for text in density["primitives"]]
-            self.densities.append(
-                (support, function, primitives, branch(scope.formula(density["weight"], "s"), region))
-            )
+        self.atoms = [_admissible_atom(atom, given, scope, grid, region) for atom in step["atoms"]]
+        self.densities = [
+            _admissible_density(density, given, scope, grid, region) for density in step["densities"]
+        ]
 
     @property
     def places(self) -> list[Term]:
-        return [place for place, *_ in self.atoms]
+        return [atom.place for atom in self.atoms]
 
     def covariance(self, region: Region) -> Term:
-        """L_v K(v, t), on a region in s and t."""
+        """L_v K(v, t), on a region whose last two variables are s and t."""
         kernel, cuts, terms = at(self.kernel, V, T), self.grid.around(T), []
         for place, order, side, weight in self.atoms:
-            # What does not move with s is worked out once for all s.
-            own = (
-                region
-                if "s" in place.symbols or "s" in _end_symbols(region[-1][1])
-                else (*region[:-2], region[-1])
-            )
-            terms.append(weight * _derivative_at(kernel, place, order, side, cuts, own))
+            there = region if "s" in place.symbols else without_s(region)
+            terms.append(weight * _derivative_at(kernel, place, order, side, cuts, there))
         for support, function, primitives, weight in self.densities:
             for piece in parts(V, [support.interior], cuts, region):
                 if not piece[-1][1].is_point:
-                    terms.append(weight * _integral(function * branch(kernel, piece), primitives, piece))
+                    terms.append(weight * integral(function * branch(kernel, piece), primitives, piece))
         return add(*terms)
 
 
-def _end_symbols(segment: Segment) -> frozenset[str]:
-    return frozenset(segment.low.symbols | segment.high.symbols)
+def require_step(
+    step: dict[str, Any], cell: Segment, given: list[Segment], others: list[Segment], scope: Scope, grid: Grid
+) -> None:
+    """L_v K(v, t) = K(s, t) for s in the cell, and t in the given set or among the others."""
+    region = (*scope.region, (S, cell))
+    functional = Functional(step, given, scope, grid, region)
+    for pair in parts(T, [*given, *others], grid.around(S, *functional.places), region):
+        require_equal(functional.covariance(pair), scope.kernel, [pair], "L K(·, t) = K(s, t) is not proved")
+
+
+def without_s(region: Region) -> Region:
+    """A region in s and t with s left out, unless t's range moves with s. Work on it then serves every s."""
+    cell = region[-1][1]
+    return region if "s" in cell.low.symbols | cell.high.symbols else (*region[:-2], region[-1])
 
 
 @cached
-def _beside(place: Term, side: int, cuts: tuple[Term, ...], region: Region) -> Segment:
+def beside(place: Term, side: int, cuts: tuple[Term, ...], region: Region) -> Segment:
     """The open interval from a place to the nearest cut on one side."""
     beyond = [cut for cut in cuts if compare(cut, place, region) == side]
     require(beyond, f"the given set does not hold an interval beside {place}")
@@ -107,57 +120,92 @@ def _beside(place: Term, side: int, cuts: tuple[Term, ...], region: Region) -> S
     return Segment(place, nearest) if side > 0 else Segment(nearest, place)
 
 
+def integral(integrand: Term, primitives: list[Term], piece: Region) -> Term:
+    """The integral over the piece's last variable, v, by the first suggestion that is an antiderivative."""
+    cell = piece[-1][1]
+    closed = (*piece[:-1], (V, cell.closure))
+    for primitive in primitives:
+        is_smooth = is_regular(primitive, piece, V) and is_regular(primitive, closed)
+        if is_smooth and vanishes(derivative(primitive, V) - integrand, piece):
+            return substitute(primitive, (V, cell.high)) - substitute(primitive, (V, cell.low))
+    raise Rejected("no antiderivative in the certificate fits a density")
+
+
+def _admissible_atom(
+    atom: dict[str, Any], given: list[Segment], scope: Scope, grid: Grid, region: Region
+) -> Atom:
+    place, weight = (branch(scope.formula(atom[key], "s"), region) for key in ("at", "weight"))
+    order, side = whole(atom["order"], _ORDERS), _SIDES[atom["side"]]
+    require(bool(order) == bool(side), "a derivative needs a side, and a value has none")
+    there = region if "s" in place.symbols else scope.region
+    reach = beside(place, side, grid.cuts, there) if order else point(place)
+    is_known = any(contains(segment, reach.closure, there) for segment in given)
+    require(is_known, f"the given set does not hold {'an interval beside ' if order else ''}{place}")
+    if order:
+        require_differentiable(scope.kernel, reach, order, place, there)
+    return Atom(place, order, side, weight)
+
+
+def _admissible_density(
+    density: dict[str, Any], given: list[Segment], scope: Scope, grid: Grid, region: Region
+) -> Density:
+    support = scope.interval(density["on"])
+    require(scope.holds(given, support), "a density lies outside the given set")
+    on_support = (*scope.region, (V, support))
+    function = scope.formula(density["density"], "_v")
+    require(is_regular(function, on_support), "a density is not continuous")
+    for cell in cells(support.interior, grid.cuts, scope.region):
+        if not cell.is_point:
+            require_integrable(scope.kernel, cell, scope.region)
+    primitives = [scope.formula(text, "_v", "t") for text in density["primitives"]]
+    return Density(support, function, primitives, branch(scope.formula(density["weight"], "s"), region))
+
+
 @cached
 def _derivative_at(
     kernel: Term, place: Term, order: int, side: int, cuts: tuple[Term, ...], region: Region
 ) -> Term:
+    """The one-sided derivative in v of K(v, t) at the place; for order 0, its value."""
     there = (*region, (V, point(place)))
-    formula = branch(kernel, (*region, (V, _beside(place, side, cuts, region))) if order else there)
+    formula = branch(kernel, (*region, (V, beside(place, side, cuts, region))) if order else there)
     if order:
         require(is_regular(formula, there, V), f"the kernel is not smooth beside {place}")
         require_equal(kernel, formula, [there], "the kernel jumps")
     return substitute(derivative(formula, V, order), (V, place))
 
 
-def _integral(integrand: Term, primitives: list[Term], piece: Region) -> Term:
-    cell = piece[-1][1]
-    for primitive in primitives:
-        regular = is_regular(primitive, piece, V) and is_regular(primitive, (*piece[:-1], (V, cell.closure)))
-        if regular and vanishes(derivative(primitive, V) - integrand, piece):
-            return substitute(primitive, (V, cell.high)) - substitute(primitive, (V, cell.low))
-    raise Rejected("no antiderivative in the certificate fits a density")
+def _above_diagonal(kernel: Term, cell: Segment, region: Region) -> tuple[Term, Region]:
+    """The kernel's formula for x < y in the cell, and the diagonal x = y as a region."""
+    along = (*region, (_X, cell))
+    return branch(at(kernel, _X, _Y), (*along, (_Y, Segment(_X, cell.high)))), (*along, (_Y, point(_X)))
 
 
 @cached
-def _require_smooth(kernel: Term, cell: Segment, order: int, end: Term | None, region: Region) -> None:
-    """The process has `order` mean-square derivatives on the open cell, up to its `end` if one is named.
+def require_integrable(kernel: Term, cell: Segment, region: Region) -> None:
+    """The process is bounded and continuous in mean square on the open cell."""
+    failure = "the process is not continuous"
+    upper, diagonal = _above_diagonal(kernel, cell, region)
+    closed_triangle = (*region, (_X, cell.closure), (_Y, Segment(_X, cell.high, True, True)))
+    require(is_regular(upper, closed_triangle), failure)
+    require_equal(at(kernel, _X, _Y), upper, [diagonal], failure)
 
-    With no end, the process is mean-square continuous and bounded on the cell, so that it can be integrated.
-    """
-    along = (*region, (X, cell))
-    upper = branch(at(kernel, X, Y), (*along, (Y, Segment(X, cell.high))))
-    failure = f"the process has no derivative of order {order}" if order else "the process is not continuous"
-    checked = [(*along, (Y, point(X)))]
-    if end is None:
-        require(
-            is_regular(upper, (*region, (X, cell.closure), (Y, Segment(X, cell.high, True, True)))), failure
-        )
-    else:
-        corner = (*region, (X, point(end)), (Y, point(end)))
-        edge = (*region, (X, point(end)), (Y, cell)) if end is cell.low else (*along, (Y, point(end)))
-        require(is_regular(upper, corner, X, Y), f"the kernel is not smooth at {end}")
-        checked += [corner, edge]
-    require_equal(at(kernel, X, Y), upper, checked, failure)
-    # The kernel is symmetric, so its two branches have the same derivatives on the diagonal exactly if:
+
+@cached
+def require_differentiable(kernel: Term, cell: Segment, order: int, end: Term, region: Region) -> None:
+    """The process has `order` mean-square derivatives on the open cell and, from that side, at its `end`."""
+    failure = f"the process has no derivative of order {order}"
+    upper, diagonal = _above_diagonal(kernel, cell, region)
+    corner = (*region, (_X, point(end)), (_Y, point(end)))
+    edge = (
+        (*region, (_X, point(end)), (_Y, cell))
+        if end is cell.low
+        else (*region, (_X, cell), (_Y, point(end)))
+    )
+    require(is_regular(upper, corner, _X, _Y), f"the kernel is not smooth at {end}")
+    require_equal(at(kernel, _X, _Y), upper, [diagonal, corner, edge], failure)
+    # The kernel is symmetric, so its two branches have the same derivatives on the diagonal exactly if
+    # exchanging the orders of differentiation in x and in y changes nothing there.
     for i in range(order + 1):
         for j in range(i):
-            jump = derivative(derivative(upper, X, i), Y, j) - derivative(derivative(upper, X, j), Y, i)
-            require(is_regular(upper, checked[0], X, Y) and vanishes(jump, checked[0]), f"{failure} at {end}")
-
-
-def require_reproduces(functional: Functional, on: list[Segment], region: Region) -> None:
-    """L_v K(v, t) = K(s, t) for the s of the region and every t in the segments."""
-    for pair in parts(T, on, functional.grid.around(S, *functional.places), region):
-        require_equal(
-            functional.covariance(pair), functional.kernel, [pair], "L K(·, t) = K(s, t) is not proved"
-        )
+            jump = derivative(derivative(upper, _X, i), _Y, j) - derivative(derivative(upper, _X, j), _Y, i)
+            require(is_regular(upper, diagonal, _X, _Y) and vanishes(jump, diagonal), f"{failure} at {end}")

@@ -1,22 +1,25 @@
-"""Where a kernel changes its formula, and which formula holds at a point."""
+"""Which formula without branches a kernel has at a point, and the grid outside which that cannot change."""
 
-import itertools
-from collections.abc import Iterable
+import functools
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import flint
 import sympy
 
-from workbench.continuum.piecewise.cells import NoClosedForm, Sample, Segment, sign_of
-from workbench.formulas.algebra import cancels, factored
-from workbench.formulas.branches import choose, has_branches
+from workbench.continuum.obstacles import Cause, Obstructed
+from workbench.continuum.piecewise.cells import Sample, Segment, sign_of
+from workbench.continuum.piecewise.gates import breaks, poles, roots_in  # noqa: F401
+from workbench.formulas.algebra import cancels
+from workbench.formulas.branches import choose
 from workbench.formulas.constants import HELD_PI
 from workbench.formulas.evaluation import enclose
-from workbench.formulas.vocabulary import BRANCHING, s, t
+from workbench.formulas.vocabulary import s, t
 
 _MOST_CUTS = 300
-_MOST_FORMS = 256
-_NEAR = 2.0**-290
+# One-sided formulas are read at this distance from a point. It lies far above the search's rounding errors.
+BESIDE = 2.0**-300
+_NEAR = 1024 * BESIDE
 
 
 class Grid(NamedTuple):
@@ -27,33 +30,39 @@ class Grid(NamedTuple):
     shifts: tuple[sympy.Expr, ...]
 
     def around(self, variable: sympy.Symbol) -> list[sympy.Expr]:
+        """Where a formula may change in one time, while the other is the variable."""
         return [*self.cuts, *(variable + shift for shift in self.shifts)]
 
 
 class Pieces:
+    """The branches of a kernel's `expression`, at a `sample` of its parameters."""
+
     def __init__(self, expression: sympy.Expr, sample: Sample) -> None:
         self.expression, self.sample = expression, sample
         # A decision tree: each inner node is (gate, {sign: subtree}), and each leaf is a formula.
         self._tree: dict[int, Any] = {}
-        self.cuts, self.lags = breaks(expression)
+        self.cuts, self.lags, self.gates_in_parameters = breaks(expression)
 
     def formula(self, x: flint.arb, y: flint.arb) -> sympy.Expr:
-        """The formula without branches that holds at s = x, t = y."""
+        """The formula without branches that holds at s = x, t = y, with its roots of products split."""
         values = {**self.sample.values, s: x, t: y}
         found = self._tree.get(0)
         while isinstance(found, tuple):
-            found = found[1].get(self._sign(found[0], values))
+            gate, subtrees = found
+            found = subtrees.get(self._sign(gate, values))
         if found is not None:
             return found
-        node, key = self._tree, 0
+        subtrees, last_sign = self._tree, 0
 
         def decide(gate: sympy.Expr) -> int:
-            nonlocal node, key
-            node, key = node.setdefault(key, (gate, {}))[1], self._sign(gate, values)
-            return key
+            """The gate's sign here, which is also entered in the tree."""
+            nonlocal subtrees, last_sign
+            subtrees = subtrees.setdefault(last_sign, (gate, {}))[1]
+            last_sign = self._sign(gate, values)
+            return last_sign
 
-        formula = choose(self.expression, decide).xreplace({sympy.pi: HELD_PI})
-        node[key] = formula
+        formula = _with_roots_split(choose(self.expression, decide), decide).xreplace({sympy.pi: HELD_PI})
+        subtrees[last_sign] = formula
         return formula
 
     def _sign(self, gate: sympy.Expr, values: dict[sympy.Symbol, flint.arb]) -> int:
@@ -62,29 +71,26 @@ class Pieces:
             return sign
         gap = abs(values[t] - values[s])
         on_lag = gap < _NEAR or any(abs(gap - abs(self.sample(lag))) < _NEAR for lag in self.lags)
-        if on_lag or any(abs(values[x] - self.sample(cut)) < _NEAR for cut in self.cuts for x in (s, t)):
+        on_cut = any(abs(values[x] - self.sample(cut)) < _NEAR for cut in self.cuts for x in (s, t))
+        if on_lag or on_cut or cancels(gate) or (enclose(gate, values).is_zero() and not gate.is_Add):
             return 0
-        if cancels(gate) or (enclose(gate, values).is_zero() and not gate.is_Add):
-            return 0
-        raise NoClosedForm("two branches of the kernel are too close to tell apart")
+        raise Obstructed("two branches of the kernel are too close to tell apart")
 
     def grid(self, segments: Iterable[Any], longest_lag: sympy.Expr | None = None) -> Grid:
         """The cuts and lags that matter on the hull of the segments."""
         sample = self.sample
         ends = sample.sorted(end for segment in segments for end in segment[:2])
         hull, length = Segment(ends[0], ends[-1], True, True), ends[-1] - ends[0]
-        lags = sample.sorted(lag * sign_of(sample(lag)) for lag in self.lags if sign_of(sample(lag)))
+        lags = sample.sorted(lag * sample.sign(lag) for lag in self.lags if sample.sign(lag))
         lags = [lag for lag in lags if sample.order(lag, longest_lag or length) < 0]
         cuts = self._closure([*ends, *self.cuts], lags, hull)
-        return Grid(
-            cuts,
-            tuple(lags),
-            self._closure([sympy.S.Zero], lags, Segment(-length, length)) or (sympy.S.Zero,),
-        )
+        shifts = self._closure([sympy.S.Zero], lags, Segment(-length, length)) or (sympy.S.Zero,)
+        return Grid(cuts, tuple(lags), shifts)
 
     def _closure(
         self, places: list[sympy.Expr], lags: list[sympy.Expr], within: Segment
     ) -> tuple[sympy.Expr, ...]:
+        """All that is reached from the places by steps of a lag, either way, without leaving the segment."""
         found: set[sympy.Expr] = set()
         new = places
         while new := [
@@ -92,88 +98,44 @@ class Pieces:
         ]:
             found.update(new)
             if lags and len(found) > _MOST_CUTS:
-                raise NoClosedForm(f"the kernel changes its formula at more than {_MOST_CUTS} points")
+                raise Obstructed(
+                    f"the kernel changes its formula at more than {_MOST_CUTS} points", Cause.TOO_LARGE
+                )
             new = [x + sense * lag for x in new for lag in lags for sense in (1, -1)]
-        return tuple(
-            self.sample.sorted(
-                [*(x for x in places if x in found), *sorted(found, key=sympy.default_sort_key)]
-            )
-        )
-
-
-def breaks(expression: sympy.Expr) -> tuple[list[sympy.Expr], list[sympy.Expr]]:
-    """The times and the lags at which some gate of the formula may change sign."""
-    cuts, lags = [], []
-    forms = {form for gate in _gates(expression) for form in _forms(gate)}
-    for form in sorted(forms, key=sympy.default_sort_key):
-        for factor in sympy.Mul.make_args(form if _is_linear(form) else factored(form)):
-            factor = factor.base if factor.is_Pow and factor.exp.is_number else factor
-            times = factor.free_symbols & {s, t}
-            if len(times) == 1:
-                cuts += _roots(factor, *times)
-            elif times and _is_linear(factor) and factor.diff(s) + factor.diff(t) == 0:
-                lags.append(sympy.expand(factor.xreplace({s: 0, t: 0}) / factor.diff(s)))
-    return cuts, lags
-
-
-def poles(expression: sympy.Expr) -> list[sympy.Expr]:
-    """Times at which a denominator vanishes on the diagonal."""
-    below = [x.base for x in expression.atoms(sympy.Pow) if x.exp.is_negative]
-    below += [sympy.cos(x.args[0]) for x in expression.atoms(sympy.tan)]
-    diagonals = (
-        form.xreplace({t: s}) for x in sorted(below, key=sympy.default_sort_key) for form in _forms(x)
-    )
-    factors = (x.base if x.is_Pow else x for form in diagonals for x in sympy.Mul.make_args(form))
-    return [root for factor in dict.fromkeys(factors) if factor.has(s) for root in _roots(factor, s)]
-
-
-def _gates(expression: sympy.Expr) -> set[sympy.Expr]:
-    gates = {relation.lhs - relation.rhs for relation in expression.atoms(sympy.core.relational.Relational)}
-    for node in expression.atoms(*BRANCHING):
-        if isinstance(node, sympy.Min | sympy.Max):
-            gates.update(a - b for a, b in itertools.combinations(node.args, 2))
-        elif not isinstance(node, sympy.Piecewise):
-            gates.add(node.args[0])
-    # A root or a logarithm is not smooth where its argument vanishes.
-    return gates | {
-        power.base
-        for power in expression.atoms(sympy.Pow)
-        if not power.exp.is_Integer and _is_linear(power.base)
-    }
-
-
-def _forms(node: sympy.Expr) -> set[sympy.Expr]:
-    """Every formula without branches that the node may come to."""
-    if not has_branches(node):
-        return {node}
-    if isinstance(node, sympy.Min | sympy.Max):
-        return set().union(*map(_forms, node.args))
-    if isinstance(node, sympy.Piecewise):
-        return set().union(*(_forms(formula) for formula, _ in node.args))
-    if isinstance(node, sympy.Abs):
-        return {sense * form for form in _forms(node.args[0]) for sense in (1, -1)}
-    if isinstance(node, BRANCHING):
-        return {sympy.S.NegativeOne, sympy.S.Zero, sympy.S.One}
-    choices = itertools.islice(itertools.product(*map(_forms, node.args)), _MOST_FORMS)
-    return {node.func(*choice) for choice in choices}
-
-
-def _is_linear(form: sympy.Expr) -> bool:
-    return not has_branches(form) and all(
-        term.as_independent(s, t, as_Add=False)[1] in (s, t, 1) for term in sympy.Add.make_args(form)
-    )
-
-
-def _roots(factor: sympy.Expr, time: sympy.Symbol) -> list[sympy.Expr]:
-    if _is_linear(factor):
-        return [sympy.expand(-factor.xreplace({time: 0}) / factor.diff(time))]
-    if factor.is_positive or not (factor.is_Add or isinstance(factor, sympy.sin | sympy.cos)):
-        return []
-    try:
-        return [
-            root
-            for root in sympy.solve(factor, time, cubics=False, quartics=False)
-            if root.is_real and not root.has(sympy.CRootOf, sympy.LambertW, sympy.I)
+        # Of two spellings of one time, that of the caller is kept.
+        in_order_of_preference = [
+            *(x for x in places if x in found),
+            *sorted(found, key=sympy.default_sort_key),
         ]
-    except (NotImplementedError, TypeError):
-        return []
+        return tuple(self.sample.sorted(in_order_of_preference))
+
+
+def _with_roots_split(formula: sympy.Expr, decide: Callable[[sympy.Expr], int]) -> sympy.Expr:
+    """Each (xy)^r as |x|^r |y|^r, and likewise each logarithm, with the signs of x and y that `decide` gives."""
+    split = {}
+    for root in sorted(roots_in(formula), key=sympy.default_sort_key):
+        if not (factors := _factors_in_one_time_each(root.args[0])):
+            continue
+        signs = [decide(base) for base, _ in factors]
+        negatives = sum(exponent for (_, exponent), sign in zip(factors, signs, strict=True) if sign < 0)
+        if 0 in signs or negatives % 2:
+            continue  # The root is 0 here, or is not real.
+        moduli = [(sign * base, exponent) for (base, exponent), sign in zip(factors, signs, strict=True)]
+        if root.is_Pow:
+            split[root] = sympy.Mul(*(base ** (exponent * root.exp) for base, exponent in moduli))
+        else:
+            split[root] = sympy.Add(*(exponent * sympy.log(base) for base, exponent in moduli))
+    return formula.xreplace(split)
+
+
+@functools.lru_cache(maxsize=5000)
+def _factors_in_one_time_each(product: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
+    """Bases with whole exponents, if the formula is a product of several that each hold at most one time."""
+    factors = []
+    for factor in sympy.Mul.make_args(product):
+        is_polynomial = factor.is_Add and factor.is_polynomial(s, t)
+        factors += sympy.Mul.make_args(sympy.factor(factor)) if is_polynomial else [factor]
+    powers = [x.args if x.is_Pow and x.exp.is_Integer else (x, sympy.S.One) for x in factors]
+    is_separable = not any(base.has(s) and base.has(t) for base, _ in powers)
+    in_time = [base for base, _ in powers if base.has(s, t)]
+    return powers if is_separable and len(in_time) > 1 else []

@@ -12,26 +12,21 @@ from typing import Any, NamedTuple
 import flint
 import sympy
 
+from workbench.continuum.limits import SEARCH_BITS  # noqa: F401
+from workbench.continuum.obstacles import Obstructed
 from workbench.domains.covers import Span
 from workbench.formulas.algebra import cancels
 from workbench.formulas.evaluation import enclose
 from workbench.formulas.printing import latex, readable
 from workbench.formulas.vocabulary import s, t
 
-SEARCH_BITS = 640
-
-
-class NoClosedForm(ArithmeticError):
-    """No exact formula was found. Nothing is approximated in its place.
-
-    >>> import workbench as wb
-    >>> wb.complete("fractional_brownian", "0:3/5, 2/5:1")(0.2, 0.9)
-    Traceback (most recent call last):
-    workbench.continuum.piecewise.cells.NoClosedForm: no closed form was found at (1/5, 9/10)...
-    """
+Spans = tuple[Span, ...]
+NoClosedForm = Obstructed
 
 
 class Segment(NamedTuple):
+    """The times between two ends, each of which may be included. A cell is a point or an open interval."""
+
     low: sympy.Expr
     high: sympy.Expr
     has_low: bool = False
@@ -50,6 +45,7 @@ class Segment(NamedTuple):
         return bool(self.low == self.high)
 
     def inequality(self, name: str, typeset: bool = False) -> str:
+        """As in 0 ≤ s < 1, for text or for LaTeX."""
         show, weak = (latex, "\\le") if typeset else (readable, "≤")
         if self.is_point:
             return f"{name} = {show(self.low)}"
@@ -57,11 +53,13 @@ class Segment(NamedTuple):
         return f"{show(self.low)} {below} {name} {above} {show(self.high)}"
 
     def condition(self, variable: sympy.Symbol) -> list[Any]:
+        """The two SymPy inequalities that put the variable in the segment."""
         below = (sympy.Le if self.has_low else sympy.Lt)(self.low, variable, evaluate=False)
         return [below, (sympy.Le if self.has_high else sympy.Lt)(variable, self.high, evaluate=False)]
 
 
 def sign_of(ball: Any) -> int:
+    """The sign of a ball; 0 if it holds 0."""
     return (ball > 0) - (ball < 0)
 
 
@@ -78,30 +76,34 @@ class Sample:
         return self._known[expression]
 
     def order(self, first: sympy.Expr, second: sympy.Expr) -> int:
+        """The sign of first - second. A tie between fixed times is believed only if they cancel."""
         order = sign_of(self(first) - self(second))
         if not order and first != second and not (gap := first - second).has(s, t) and not cancels(gap):
-            raise NoClosedForm("two times are too close to tell apart")
+            raise Obstructed("two times are too close to tell apart")
         return order
 
     def sign(self, expression: sympy.Expr) -> int:
         return sign_of(self(expression))
 
     def is_zero(self, expression: sympy.Expr) -> bool:
+        """Whether the formula vanishes here, as far as the precision can tell."""
         return bool(self(expression).is_finite() and self(expression).contains(0))
 
     def inside(self, variable: sympy.Symbol, cell: Segment, share: int = 0) -> "Sample":
         """With the variable at a point of the cell that is unlikely to be special in any way."""
-        spread = flint.arb(share + len(self.values) + 2).sqrt() * flint.arb.const_euler()
-        fraction = (spread - spread.floor()) * 0.8 + 0.1
-        return Sample(
-            {**self.values, variable: self(cell.low) + fraction * (self(cell.high) - self(cell.low))}
-        )
+        irrational = flint.arb(share + len(self.values) + 2).sqrt() * flint.arb.const_euler()
+        fraction = (irrational - irrational.floor()) * 0.8 + 0.1
+        low, high = self(cell.low), self(cell.high)
+        return Sample({**self.values, variable: low + fraction * (high - low)})
 
     def holds(self, segment: Segment, value: flint.arb) -> bool:
         below, above = sign_of(value - self(segment.low)), sign_of(self(segment.high) - value)
-        return below >= (not segment.has_low) and above >= (not segment.has_high)
+        return (below > 0 or (below == 0 and segment.has_low)) and (
+            above > 0 or (above == 0 and segment.has_high)
+        )
 
     def sorted(self, places: Iterable[sympy.Expr]) -> list[sympy.Expr]:
+        """From left to right, each time once."""
         ordered = sorted(dict.fromkeys(places), key=functools.cmp_to_key(self.order))
         return ordered[:1] + [y for x, y in itertools.pairwise(ordered) if self.order(x, y)]
 
@@ -121,20 +123,21 @@ class Sample:
     def without(self, spans: Iterable[Span], removed: Iterable[Span]) -> list[Segment]:
         """The segments that remain of the spans."""
         holes = [Segment.closed(span) for span in removed]
-        ends, remaining = [end for hole in holes for end in hole[:2]], []
+        ends = [end for hole in holes for end in hole[:2]]
+        remaining: list[Segment] = []
         for span in spans:
             for cell in self.cells(Segment.closed(span), ends):
-                if not any(self.holds(hole, (self(cell.low) + self(cell.high)) / 2) for hole in holes):
-                    remaining.append(cell)
-        return functools.reduce(
-            lambda joined, cell: [*joined[:-1], *(adjoin(*joined[-1:], cell))], remaining, []
-        )
+                middle = (self(cell.low) + self(cell.high)) / 2
+                if not any(self.holds(hole, middle) for hole in holes):
+                    remaining[-1:] = adjoin(*remaining[-1:], cell)
+        return remaining
 
     def simple_points(self, cell: Segment) -> list[sympy.Expr]:
         """A few points of a cell with numerical ends, those that read best first."""
         if cell.is_point:
             return [cell.low]
         low, high = (Fraction(*_as_ratio(self(end))) for end in cell[:2])
+        # In eighths of the cell: near its middle, then near each end.
         windows = ((3, 5), (1, 2), (6, 7))
         return [_simplest(low + (high - low) * a / 8, low + (high - low) * b / 8) for a, b in windows]
 
@@ -153,6 +156,7 @@ def _as_ratio(ball: flint.arb) -> tuple[int, int]:
 
 
 def _simplest(low: Fraction, high: Fraction) -> sympy.Rational:
+    """The fraction with the least denominator between two numbers, from their continued fractions."""
     whole = low.numerator // low.denominator
     if whole + 1 <= high or whole == low:
         return sympy.Integer(whole + (whole != low))

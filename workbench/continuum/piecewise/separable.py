@@ -1,12 +1,18 @@
-"""A formula as a sum of products: a simple function of one variable (a key) times a coefficient free of it."""
+"""A formula as a sum of products: a simple function of one variable (a key) times a coefficient free of it.
+
+Different keys are taken to be linearly independent, so equating their coefficients turns an identity into equations.
+Every rewriting here holds wherever the formula is defined. Roots of products, whose splitting depends on signs, have
+been split already where the kernel's branch was chosen.
+"""
 
 import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Iterable
 
 import sympy
 
-from workbench.continuum.piecewise.cells import NoClosedForm
+from workbench.continuum.obstacles import Cause, Obstructed
 from workbench.formulas.algebra import factored
 from workbench.formulas.field import as_exponentials
 from workbench.formulas.vocabulary import s, t
@@ -16,28 +22,31 @@ _MOST_TERMS = 2000
 
 
 def gather(products: Iterable[tuple[sympy.Expr, sympy.Expr]]) -> Terms:
+    """The sum of pairs (key, coefficient)."""
     gathered = defaultdict(list)
     for key, coefficient in products:
         gathered[key].append(coefficient)
     if len(gathered) > _MOST_TERMS:
-        raise NoClosedForm(f"the kernel has more than {_MOST_TERMS} terms")
+        raise Obstructed(f"the kernel has more than {_MOST_TERMS} terms", Cause.TOO_LARGE)
     sums = {key: sympy.Add(*coefficients) for key, coefficients in gathered.items()}
     return {key: total for key, total in sums.items() if total != 0}
 
 
 def total(terms: Terms) -> sympy.Expr:
+    """The terms as one formula again."""
     return sympy.Add(*(key * coefficient for key, coefficient in terms.items()))
 
 
 @functools.lru_cache(maxsize=20_000)
 def separate(formula: sympy.Expr, variable: sympy.Symbol) -> Terms:
-    """Real keys with real coefficients."""
+    """The formula by its real keys in the variable. Obstructed if it is no finite sum of products."""
     parts = [term.as_independent(variable, as_Add=False) for term in sympy.Add.make_args(formula)]
     return gather((key, free * c) for free, own in parts for key, c in _real_terms(own, variable).items())
 
 
 @functools.lru_cache(maxsize=20_000)
 def _real_terms(formula: sympy.Expr, variable: sympy.Symbol) -> Terms:
+    """The complex terms, with each exp(i x) written as cos x + i sin x."""
     products = []
     for key, coefficient in complex_terms(formula, variable).items():
         turning = [x for x in sympy.Mul.make_args(key) if isinstance(x, sympy.exp) and x.args[0].has(sympy.I)]
@@ -77,19 +86,13 @@ def complex_terms(node: sympy.Expr, variable: sympy.Symbol) -> Terms:
         return _product([complex_terms(node.base, variable)] * int(node.exp) + rest, variable)
     if node.is_Pow and node.exp.is_Integer and len(base := complex_terms(node.base, variable)) == 1:
         return {key**node.exp: coefficient**node.exp for key, coefficient in base.items()}
-    if node.is_Pow and not node.exp.has(variable) and node.has(s) and node.has(t):
-        # Valid where both factors are positive, which is for the checker to confirm.
-        factored = sympy.factor(node.base)
-        other, own = factored.as_independent(variable, as_Add=False)
-        return {_alone(own**node.exp, variable): other**node.exp}
     return {_alone(node, variable): sympy.S.One}
 
 
 def _alone(key: sympy.Expr, variable: sympy.Symbol) -> sympy.Expr:
+    """The key, which must not hold the other time."""
     if key.has(t if variable == s else s):
-        raise NoClosedForm(
-            "the kernel is not a finite sum of products f(s) g(t) on each side of the diagonal"
-        )
+        raise Obstructed("the kernel is not a finite sum of products f(s) g(t) on each side of the diagonal")
     return key
 
 
@@ -97,21 +100,22 @@ def _product(factors: list[Terms], variable: sympy.Symbol) -> Terms:
     result = factors[0]
     for factor in factors[1:]:
         products = []
-        for (key, coefficient), (other_key, other) in (
-            (a, b) for a in result.items() for b in factor.items()
-        ):
+        for (key, coefficient), (other_key, other) in itertools.product(result.items(), factor.items()):
             joined = key * other_key
-            # Two radicals may multiply to a sum, which has keys of its own.
-            opens = any(
-                x.is_Add
-                or (x.is_Pow and x.base.is_Add and x.exp.is_Rational and x.exp > 1)
-                or not x.has(variable)
-                for x in sympy.Mul.make_args(joined)
-            )
-            terms = complex_terms(joined, variable) if opens and joined != 1 else {joined: sympy.S.One}
+            terms = complex_terms(joined, variable) if _is_no_key(joined, variable) else {joined: sympy.S.One}
             products += [(new_key, scale * coefficient * other) for new_key, scale in terms.items()]
         result = gather(products)
     return result
+
+
+def _is_no_key(product: sympy.Expr, variable: sympy.Symbol) -> bool:
+    """Two radicals may multiply to a sum or leave a constant, and then the product must be separated again."""
+
+    def opens(factor: sympy.Expr) -> bool:
+        is_power_of_sum = factor.is_Pow and factor.base.is_Add and factor.exp.is_Rational and factor.exp > 1
+        return bool(factor.is_Add or is_power_of_sum or not factor.has(variable))
+
+    return product != 1 and any(map(opens, sympy.Mul.make_args(product)))
 
 
 def over_common_denominator(columns: list[Terms], variable: sympy.Symbol) -> list[Terms]:

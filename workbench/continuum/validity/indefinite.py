@@ -1,31 +1,24 @@
 """Rigorous witnesses that a formula is no covariance on a set of times."""
 
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-import flint
+import mpmath
 import numpy as np
 import sympy
 
-from workbench.arithmetic.precision import working_precision
+from workbench.arithmetic.ball import Ball
+from workbench.arithmetic.protocol import Indefinite
+from workbench.arithmetic.rational import from_flint
 from workbench.continuum.piecewise.branches import Pieces, poles
-from workbench.continuum.piecewise.cells import SEARCH_BITS, Segment
-from workbench.continuum.validity.elimination import negative_direction
+from workbench.continuum.piecewise.cells import Segment
 from workbench.domains.covers import Span
 from workbench.errors import InputError
-from workbench.formulas.branches import substitute
 from workbench.formulas.evaluation import enclose
+from workbench.formulas.parsing import exact
 from workbench.formulas.printing import readable
-from workbench.formulas.vocabulary import s, t
 from workbench.kernels.core import Kernel
-
-MAX_GRID_STEPS = 200
-MAX_PRECISE_STEPS = 64
-_QUICK_STEPS = 20
-_INTERVALS = 2  # of a set, in which clusters of points are tried
-_FLOAT_NOISE = 1e-10  # well above the rounding of an eigenvalue on the finest grid
-Spans = tuple[Span, ...]
 
 
 class NegativeVariance(NamedTuple):
@@ -53,96 +46,68 @@ def _brief(number: sympy.Expr) -> str:
     return str(number) if len(str(number)) < 20 else f"{number.evalf(8)}…"
 
 
-def negative_variance(
-    kernel: Kernel, pieces: Pieces, spans: Spans, thorough: bool = False
-) -> NegativeVariance | None:
+def negative_variance(kernel: Kernel, pieces: Pieces, spans: tuple[Span, ...]) -> NegativeVariance | None:
     """For a kernel without parameters. InputError if it is undefined or asymmetric at one of the points tried."""
-    for points, bits in _thorough_sets(kernel, spans) if thorough else _quick_sets(pieces, spans):
-        with working_precision(bits):
-            matrix = _symmetric_matrix(kernel, points)
-            direction = negative_direction(matrix)
-            if direction and (witness := _rounded(points, matrix, direction)):
+    for points in _point_sets(kernel, pieces, spans):
+        matrix = from_flint(kernel.ball_matrix(points))
+        for i, j in itertools.combinations_with_replacement(range(len(points)), 2):
+            x, y = points[i], points[j]
+            if not (matrix[i, j].is_finite() and matrix[j, i].is_finite()):
+                raise InputError(f"the kernel has no finite real value at ({x}, {y})", {"point": (x, y)})
+            if not matrix[i, j].overlaps(matrix[j, i]):
+                raise InputError(
+                    f"the formula is not symmetric: K({x}, {y}) ≠ K({y}, {x})", {"point": (x, y)}
+                )
+        balls = Ball()
+        try:
+            balls.refute(matrix, balls.eliminate(matrix, balls.positive_pivots(matrix)))
+        except Indefinite as found:
+            if witness := _rounded(points, matrix, found.vector):
                 return witness
+        except ZeroDivisionError:
+            continue
     return None
 
 
-def _symmetric_matrix(kernel: Kernel, points: list[sympy.Expr]) -> flint.arb_mat:
-    balls = [enclose(point) for point in points]
-    # Balls cannot tell that s - t is exactly 0, which a root or a jump may depend on.
-    diagonal = substitute(kernel.expression, {t: s})
-    matrix = flint.arb_mat(len(points), len(points))
-    for (i, x), (j, y) in itertools.product(enumerate(points), repeat=2):
-        entry = enclose(diagonal if i == j else kernel.expression, {s: balls[i], t: balls[j]})
-        if not (isinstance(entry, flint.arb) and entry.is_finite()):
-            entry = enclose(kernel(x, y))
-        if not (isinstance(entry, flint.arb) and entry.is_finite()):
-            raise InputError(f"the kernel has no finite real value at ({x}, {y})", {"point": (x, y)})
-        if j < i and not entry.overlaps(matrix[j, i]):
-            raise InputError(f"the formula is not symmetric: K({y}, {x}) ≠ K({x}, {y})", {"point": (y, x)})
-        matrix[i, j] = entry
-    return matrix
-
-
-def _rounded(
-    points: list[sympy.Expr], matrix: flint.arb_mat, direction: dict[int, flint.arb]
-) -> NegativeVariance | None:
-    """The weights with as few digits as still prove the point."""
-    largest, digits = max(abs(weight) for weight in direction.values()), 1
-    while digits < flint.ctx.prec:
-        scaled = {
-            i: int((weight / largest * 10**digits + 0.5).mid().floor().unique_fmpz() or 0)
-            for i, weight in direction.items()
-        }
-        vector = flint.arb_mat([[scaled.get(i, 0) for i in range(len(points))]]) / 10**digits
-        variance = (vector * matrix * vector.transpose())[0, 0]
-        if variance < 0:
-            used = sorted(i for i, weight in scaled.items() if weight)
-            weights = [sympy.Rational(scaled[i], 10**digits) for i in used]
-            return NegativeVariance([points[i] for i in used], weights, variance.str(4, radius=False))
-        digits *= 2
+def _rounded(points: list[sympy.Expr], matrix: np.ndarray, vector: np.ndarray) -> NegativeVariance | None:
+    """The vector with as few digits as still prove the point."""
+    largest = max(abs(x) for x in vector)
+    for digits in (1, 2, 4, 8, 16, 32, 64, 128):
+        rounded = [sympy.Rational(int(mpmath.nint(x / largest * 10**digits)), 10**digits) for x in vector]
+        used = [index for index, x in enumerate(rounded) if x != 0]
+        weights = np.array([enclose(rounded[index]) for index in used], dtype=object)
+        value = weights @ matrix[np.ix_(used, used)] @ weights
+        if value < 0:
+            return NegativeVariance(
+                [points[i] for i in used], [rounded[i] for i in used], value.str(4, radius=False)
+            )
     return None
 
 
-def _spread(spans: Spans, count: int) -> list[sympy.Expr]:
-    """The ends of the spans, and about `count` equal steps in all."""
-    steps = max(count // max(sum(span.low != span.high for span in spans), 1), 1)
-    return list(
-        dict.fromkeys(low + (high - low) * k / steps for low, high in spans for k in range(steps + 1))
-    )
+def _point_sets(kernel: Kernel, pieces: Pieces, spans: tuple[Span, ...]) -> Iterator[list[sympy.Expr]]:
+    def spread(steps: int) -> list[sympy.Expr]:
+        return list(
+            dict.fromkeys(low + (high - low) * k / steps for low, high in spans for k in range(steps + 1))
+        )
 
-
-def _clusters(
-    spans: Spans, places: Iterable[sympy.Expr], size: int, digits: int
-) -> Iterator[tuple[list[sympy.Expr], int]]:
-    """Groups of points that agree to so many digits, at those shares of the way through each interval."""
-    gap = sympy.Rational(1, 10**digits)
-    for (low, high), place in itertools.product([x for x in spans if x.low != x.high][:_INTERVALS], places):
-        shares = (place * (1 - (size - 1) * gap) + k * gap for k in range(size))
-        # Each further point takes off two powers of the gap.
-        yield [low + (high - low) * share for share in shares], SEARCH_BITS + 8 * size * digits
-
-
-def _quick_sets(pieces: Pieces, spans: Spans) -> Iterator[tuple[list[sympy.Expr], int]]:
-    """Sets of times, each with the precision that it needs. Small ones make readable witnesses."""
-    yield from ((_spread(spans, count), SEARCH_BITS) for count in (1, 2, 4))
-    sample = pieces.sample
-    special = [
+    yield from (spread(steps) for steps in (1, 2, 4))
+    cuts = [
         x
         for x in (*poles(pieces.expression), *pieces.cuts)
-        if any(sample.holds(Segment.closed(span), sample(x)) for span in spans)
+        if any(pieces.sample.holds(Segment.closed(span), pieces.sample(x)) for span in spans)
     ]
-    yield list(dict.fromkeys([*special[:_QUICK_STEPS], *_spread(spans, _QUICK_STEPS)])), SEARCH_BITS
-    yield from _clusters(spans, [sympy.Rational(1, 5), sympy.Rational(5, 8)], size=4, digits=5)
-
-
-def _thorough_sets(kernel: Kernel, spans: Spans) -> Iterator[tuple[list[sympy.Expr], int]]:
-    """A fault at the diagonal shows in clusters, one of an analytic kernel on many points at high precision."""
-    yield _spread(spans, 32), 1024
-    for size, digits, places in ((3, 3, 32), (6, 12, 4), (6, 50, 4), (4, 200, 1)):
-        yield from _clusters(spans, (sympy.Rational(k, places) for k in range(places + 1)), size, digits)
-    # A fine grid in floating point tells whether it is worth looking at rigorously.
-    fine = _spread(spans, MAX_GRID_STEPS)
+    yield list(dict.fromkeys([*cuts[:20], *spread(max(20 // len(spans), 1))]))
+    # Points that nearly coincide show a fault in the behaviour at the diagonal.
+    intervals = [span for span in spans if span.low != span.high][:2]
+    yield [
+        low + (high - low) * (c + sympy.Rational(k, 10**5))
+        for low, high in intervals
+        for c in map(exact, ("1/7", "5/8"))
+        for k in range(5)
+    ] or spread(1)
+    # A fine grid in floating point tells which times to look at rigorously.
+    fine = spread(max(150 // len(spans), 1))
     matrix = kernel.float_matrix([float(x) for x in fine])
-    if np.linalg.eigvalsh(matrix / (np.abs(matrix).max() or 1))[0] < -_FLOAT_NOISE:
-        yield fine, 128
-    yield _spread(spans, MAX_PRECISE_STEPS), 2048
+    values = np.linalg.eigvalsh(matrix / (np.abs(matrix).max() or 1))
+    if values[0] < -1e-9 * max(values[-1], 1):
+        yield fine

@@ -1,0 +1,150 @@
+"""The covariance of X_t with a functional of the process, from the covariances that are known so far.
+
+By linearity it is the functional applied to v ↦ K(v, t). Where the functional takes a derivative, the process has one
+in mean square, so that function is differentiable from that side and its formula on the next cell may be used.
+"""
+
+import functools
+from collections.abc import Iterator
+
+from workbench.checker.algebra.pieces import Grid, S, T, at, branch, cells, contains
+from workbench.checker.algebra.scope import Scope
+from workbench.checker.algebra.signs import Region, Segment, is_regular, point
+from workbench.checker.algebra.terms import ONE, Rejected, Term, derivative, mul, require, substitute
+from workbench.checker.rules.closed_forms.advice import Adviser, Shortener, verified
+from workbench.checker.rules.closed_forms.forms import (
+    TIMES,
+    Form,
+    as_form,
+    as_term,
+    factors_of,
+    gathered,
+    products,
+    scaled,
+)
+from workbench.checker.rules.closed_forms.regions import Row
+from workbench.checker.rules.representer import Atom, Density, Functional, V, beside, integral, without_s
+
+
+class Patchwork:
+    """The scope's kernel on the `squares` (everywhere, if None), and the formulas of the `rows` beyond them."""
+
+    def __init__(self, scope: Scope, squares: list[Segment] | None, grid: Grid, adviser: Adviser) -> None:
+        self.scope, self.squares, self.grid, self.adviser = scope, squares, grid, adviser
+        self.rows: list[Row] = []
+        self._shortened = Shortener(adviser, scope.region)
+        self._last_integrals: dict[tuple[Term, Region], tuple[frozenset[Segment], Form]] = {}
+        self._forms: dict[Term, Form] = {}
+        for method in ("_weight", "_on_cell", "_definite"):
+            setattr(self, method, functools.cache(getattr(self, method)))
+
+    def covariance(self, functional: Functional, region: Region) -> Form:
+        """L_v K(v, t), on a region whose last two variables are s and t."""
+        parts = [(atom.weight, self._at_atom(atom, region)) for atom in functional.atoms]
+        parts += [
+            (density.weight, self._against_density(density, region)) for density in functional.densities
+        ]
+        return gathered(pair for weight, form in parts for pair in products(self._weight(weight), form))
+
+    def written(self, form: Form, region: Region) -> Term:
+        """A brief formula for the form on the region."""
+        form = self._shortened(form)
+        plain = as_term(form)
+        require(is_regular(plain, region), "a closed form is not proved to be defined")
+        self._forms[plain] = form
+        return verified(self.adviser.shorter_formula(plain, region), plain, region)
+
+    def cells_of(self, support: Segment, region: Region) -> list[Segment]:
+        """The open cells of v on each of which K(v, t) has one formula, from left to right."""
+        return [cell for cell in cells(support.interior, *self._cuts(region)) if not cell.is_point]
+
+    def form_on(self, piece: Region) -> Form:
+        """K(v, t), on a region whose last two variables are t and v."""
+        for row in self.rows:
+            if self._lies_in(V, row.later, piece):
+                for earlier, formula in row.patches:
+                    moved = earlier._replace(low=_in_v(earlier.low), high=_in_v(earlier.high))
+                    if self._lies_in(T, moved, piece):
+                        return self._of_patch(formula, piece)
+        in_a_square = self.squares is None or any(
+            self._lies_in(T, square, piece) and self._lies_in(V, square, piece) for square in self.squares
+        )
+        require(in_a_square, "a cell is not proved to lie in one region")
+        return self._of_patch(self.scope.kernel, piece)
+
+    def _of_patch(self, formula: Term | None, piece: Region) -> Form:
+        if formula is None:
+            raise Rejected("it depends on a region with no closed form")
+        if formula is self.scope.kernel:
+            return as_form(branch(at(formula, V, T), piece))
+        form = self._forms.get(formula) or self._shortened(as_form(formula))
+        return {_in_v(function): coefficient for function, coefficient in form.items()}
+
+    def _lies_in(self, variable: Term, segment: Segment, piece: Region) -> bool:
+        cell = piece[-1 if variable is V else -2][1]
+        if _moves(cell) or _moves(segment):
+            return contains(segment, point(variable), piece)
+        return contains(segment, cell, self.scope.region)
+
+    def _cuts(self, region: Region) -> tuple[tuple[Term, ...], Region]:
+        """Where to cut v, and the region on which to order the cuts. Without lags, neither depends on t."""
+        return (self.grid.around(T), region) if self.grid.lags else (self.grid.cuts, self.scope.region)
+
+    def _weight(self, weight: Term) -> Form:
+        return self._shortened(as_form(weight))
+
+    def _at_atom(self, atom: Atom, region: Region) -> Form:
+        place, order = atom.place, atom.order
+        cell = point(place)
+        if "s" not in place.symbols:
+            region = without_s(region)
+            cell = beside(place, atom.side, *self._cuts(region)) if order else cell
+        elif order:
+            cell = beside(place, atom.side, self.grid.around(T), region)
+        terms: list[tuple[Term, Term]] = []
+        for function, coefficient in self.form_on((*region, (V, cell))).items():
+            is_smooth = not order or is_regular(function, (*region, (V, point(place))), V)
+            require(is_smooth, f"the kernel is not smooth beside {place}")
+            terms += scaled(as_form(substitute(derivative(function, V, order), (V, place))), coefficient)
+        return self._shortened(gathered(terms))
+
+    def _against_density(self, density: Density, region: Region) -> Form:
+        """Successive overlaps share most of their cells, so the last integral is corrected if that is less work."""
+        function, region = density.function, without_s(region)
+        listed = self.cells_of(density.support, region)
+        earlier_cells, earlier_total = self._last_integrals.get((function, region), (frozenset(), {}))
+        if len(earlier_cells.symmetric_difference(listed)) >= len(listed):
+            earlier_cells, earlier_total = frozenset(), {}
+        terms = list(earlier_total.items())
+        for cell in (cell for cell in listed if cell not in earlier_cells):
+            terms += self._on_cell(function, (*region, (V, cell))).items()
+        for cell in sorted(earlier_cells.difference(listed), key=lambda cell: cell.low.serial):
+            terms += scaled(self._on_cell(function, (*region, (V, cell))), -ONE)
+        total = self._shortened(gathered(terms))
+        self._last_integrals[function, region] = frozenset(listed), total
+        return total
+
+    def _on_cell(self, density: Term, piece: Region) -> Form:
+        """The integral of density(v) K(v, t) over the piece's cell of v."""
+
+        def terms() -> Iterator[tuple[Term, Term]]:
+            for function, coefficient in self.form_on(piece).items():
+                in_v = mul(*(factor for factor in factors_of(function) if "_v" in factor.symbols))
+                rest = mul(*(factor for factor in factors_of(function) if "_v" not in factor.symbols))
+                depends_on_t = "t" in in_v.symbols or _moves(piece[-1][1])
+                where = piece if depends_on_t else (*self.scope.region, piece[-1])
+                yield from products({rest: coefficient}, self._definite(density * in_v, where))
+
+        return gathered(terms())
+
+    def _definite(self, integrand: Term, piece: Region) -> Form:
+        value = integral(branch(integrand, piece), self.adviser.antiderivatives(integrand), piece)
+        return self._shortened(as_form(value))
+
+
+def _in_v(term: Term) -> Term:
+    return substitute(term, (S, V)) if "s" in term.symbols else term
+
+
+def _moves(segment: Segment) -> bool:
+    return not (TIMES.isdisjoint(segment.low.symbols) and TIMES.isdisjoint(segment.high.symbols))

@@ -1,0 +1,88 @@
+"""A completion of a covariance is a covariance, and so is a conditional covariance.
+
+Theorem (existence; Waghmare and Panaretos 2022). The canonical completion of a partial covariance is a covariance.
+
+Theorem (Schur). If K is a covariance on W and a set together, then K(s, t) - <s,t>_W is one on that set: it is the
+covariance of what the prediction from W leaves.
+
+A proof of these kinds names its `source`, the formula from which the kernel was derived, with that formula's own
+`covariance` proofs. Every other kind of proof is for `rules/covariance`.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from workbench.checker.algebra.pieces import S, T, at, pairs, parts, require_equal, require_symmetric
+from workbench.checker.algebra.scope import Scope
+from workbench.checker.algebra.signs import Segment
+from workbench.checker.algebra.terms import ZERO, require
+from workbench.checker.rules.covariance import proofs
+from workbench.checker.rules.prediction import RULES, grid_of, steps_along
+from workbench.checker.rules.representer import Functional
+from workbench.checker.rules.separation import require_canonical
+from workbench.checker.rules.serrated import Serrated
+
+
+def is_covariance_on_each(sets: list[list[Segment]], listed: list[Any], scope: Scope) -> bool:
+    """Verify the proofs, and say whether each set of times lies where one of them shows K to be a covariance."""
+    proved = [proved_on(proof, scope) for proof in listed]
+    return all(any(all(scope.holds(known, part) for part in times) for known in proved) for times in sets)
+
+
+def proved_on(proof: dict[str, Any], scope: Scope) -> list[Segment]:
+    """Verify that the kernel is a covariance, and return the times on which it is."""
+    return RULES_OF_DERIVATION.get(proof.get("by", ""), proofs.proved_on)(proof, scope)
+
+
+def _restriction(proof: dict[str, Any], scope: Scope) -> list[Segment]:
+    """The kernel equals a covariance on the times."""
+    times, source = scope.intervals(proof["on"]), scope.about(proof["source"])
+    require(
+        is_covariance_on_each([times], proof["covariance"], source), "the source is not proved a covariance"
+    )
+    grid = scope.grid(proof, *times)
+    require_symmetric(scope.kernel, times, grid, scope.region)
+    require_equal(
+        scope.kernel, source.kernel, pairs(times, grid, scope.region), "the kernel is not its source"
+    )
+    return times
+
+
+def _completion(proof: dict[str, Any], scope: Scope) -> list[Segment]:
+    cover = Serrated(proof["cover"], scope)
+    for square in proof["cover"]:
+        _restriction({**proof, "on": [square]}, scope)
+    require_symmetric(scope.kernel, cover.union(), scope.grid(proof, *cover.intervals), scope.region)
+    require_canonical(cover, proof)
+    return cover.union()
+
+
+def _conditioning(proof: dict[str, Any], scope: Scope) -> list[Segment]:
+    times, source = scope.intervals(proof["on"]), scope.about(proof["source"])
+    given = scope.intervals(proof["given"])
+    is_valid = is_covariance_on_each([[*times, *given]], proof["covariance"], source)
+    require(is_valid, "the source is not proved a covariance")
+    grid = grid_of(proof, given, scope, *times)
+    steps = dict(steps_along(times, given, proof, source, grid))
+    for region in parts(S, times, grid.cuts, scope.region):
+        cell, functional = region[-1][1], None
+        if cell in steps:
+            step = steps[cell]
+            require(step is not None, f"no step covers the points from {cell.low} to {cell.high}")
+            RULES[step["by"]].require_step(step, cell, given, [], source, grid)
+            functional = (
+                Functional(step, given, source, grid, region) if step["by"] == "representer" else None
+            )
+        places = functional.places if functional else []
+        for pair in parts(T, times, grid.around(S, *places), region):
+            # Nothing remains of a time that is given, or that analyticity determines.
+            remainder = at(source.kernel, S, T) - functional.covariance(pair) if functional else ZERO
+            require_equal(scope.kernel, remainder, [pair], "the kernel is not the conditional covariance")
+    return times
+
+
+RULES_OF_DERIVATION: dict[str, Callable[[dict[str, Any], Scope], list[Segment]]] = {
+    "restriction": _restriction,
+    "completion": _completion,
+    "conditioning": _conditioning,
+}

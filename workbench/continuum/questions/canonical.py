@@ -1,0 +1,133 @@
+"""Is a kernel its own canonical completion?
+
+It is exactly when the separation equation holds across each overlap (Waghmare and Panaretos 2022).
+"""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.continuum import proofs
+from workbench.continuum.admission import negative_variance
+from workbench.continuum.limits import QUICK, TIME_LIMIT, Budget
+from workbench.continuum.obstacles import Obstacle
+from workbench.continuum.partial import PartialCovariance
+from workbench.continuum.questions.question import Equation, Outcome, Question, decide
+from workbench.continuum.questions.unproved import without_proof
+from workbench.continuum.questions.verdicts import Verdict
+from workbench.continuum.questions.witnesses import Witness, witness_proof
+from workbench.continuum.reading import on_cover, setting_of
+from workbench.continuum.separation import discrepancies, prove_separation
+from workbench.continuum.setting import Setting
+from workbench.continuum.wording.sentences import Sentence, formula, say
+from workbench.deadline import Deadline
+from workbench.domains.covers import Cover, union
+from workbench.errors import InputError
+from workbench.formulas.assumptions import Assume
+
+
+def is_canonical(
+    kernel: Any,
+    cover: Any,
+    assume: Assume = None,
+    time_limit: float | Deadline = TIME_LIMIT,
+    assume_covariance: bool = False,
+) -> Verdict:
+    """Whether a kernel is the canonical completion of its own restriction to the squares of a cover.
+
+    With parameters, "proved" is for all their allowed values, and "refuted" names values at which it fails.
+
+    >>> is_canonical("exp(-θ*abs(s-t))", "0:b, a:1", assume="θ > 0, 0 < a < b < 1").status
+    'proved'
+    >>> is_canonical("min(s,t) + s^2*t^2", "0:3/5, 2/5:1").status
+    'refuted'
+    """
+    deadline = Deadline.of(time_limit)
+    source, omega = on_cover(kernel, cover, assume, deadline)
+    if isinstance(source, PartialCovariance):
+        raise InputError("a partial covariance has no values off its squares to compare with its completion")
+    if (verdict := without_proof(source, _claim(True), next(iter(joins_of(omega)), None))) is not None:
+        return verdict
+    squares = tuple((interval,) for interval in omega.intervals)
+    return decide(
+        Canonical(setting_of(source, omega.assumptions, squares, assume_covariance), omega), deadline
+    )
+
+
+def joins_of(cover: Cover) -> list[Equation]:
+    """For each overlap: the next interval against all earlier ones, given the overlap."""
+    intervals, known = cover.intervals, cover.assumptions
+    return [
+        Equation(intervals[p + 1 : p + 2], union(intervals[: p + 1], known), cover.shared(p))
+        for p in range(len(cover) - 1)
+    ]
+
+
+def _claim(is_true: bool) -> Sentence:
+    return say("$K$ is {}its own canonical completion", "" if is_true else "not ")
+
+
+@dataclass(frozen=True)
+class Canonical(Question):
+    cover: Cover
+    name = "canonical"
+    theorem = say(
+        "By the separation theorem of Waghmare and Panaretos (2022), $K$ is its own canonical completion exactly if, "
+        "for each overlap, $s$ right of it and $t$ left of it, $K(s,t)$ is the covariance of $X(t)$ with the best "
+        "linear prediction of $X(s)$ from the overlap."
+    )
+
+    def claim(self, is_true: bool = True) -> Sentence:
+        return _claim(is_true)
+
+    def domain(self) -> Sentence:
+        return say("Let the cover be ${}$.", self.cover)
+
+    def fields(self) -> proofs.Json:
+        return {"cover": proofs.intervals(self.cover.intervals)}
+
+    def prove(self, budget: Budget) -> Outcome | Obstacle:
+        found = []
+        for join in joins_of(self.cover):
+            separation = prove_separation(self.setting.problem, *join, budget)
+            if isinstance(separation, Obstacle):
+                return separation
+            found.append(separation)
+        reason = say(
+            "The separation equation holds across every overlap: the prediction of $X(s)$ has the covariance $K(s,t)$ "
+            "with every earlier $X(t)$."
+            if found
+            else "The cover is one interval."
+        )
+        predictors = tuple(predictor for separation in found for predictor in separation.predictors)
+        return Outcome({"overlaps": [separation.proof for separation in found]}, reason, predictors)
+
+    def refutations(self, instance: Setting, budget: Budget) -> Iterator[Outcome]:
+        # As long as the earlier joins leave K unchanged, the projection is K⋆ itself.
+        is_completion = True
+        for p, join in enumerate(joins_of(self.cover)):
+            equation = join.at(instance)
+            if isinstance(prove_separation(instance.problem, *equation, budget), Obstacle):
+                for taken_from, discrepancy in discrepancies(instance.problem, *equation, budget):
+                    witness = Witness.of(discrepancy, instance)
+                    name = formula("K⋆({}, {})" if is_completion else "⟨{}, {}⟩_W", witness.s, witness.t)
+                    proof = {"overlap": p, **witness_proof(discrepancy, taken_from)}
+                    yield Outcome(proof, witness.comparison(name), (discrepancy.predictor,), witness)
+                is_completion = False
+        if not is_completion:
+            yield from self._as_no_covariance(instance)
+
+    def open_equation(self) -> Equation | None:
+        joins, problem = joins_of(self.cover), self.setting.problem
+        unproved = (join for join in joins if isinstance(prove_separation(problem, *join, QUICK), Obstacle))
+        return next(unproved, joins[0] if joins else None)
+
+    def _as_no_covariance(self, instance: Setting) -> Iterator[Outcome]:
+        times = instance.spans(union(self.cover.intervals, self.cover.assumptions))
+        with contextlib.suppress(InputError):  # K need not even be defined off the squares.
+            if (witness := negative_variance(instance, times, thorough=False)) is not None:
+                proof = {key: witness.to_json()[key] for key in ("points", "vector")}
+                yield Outcome(
+                    proof, say("$K⋆$ is a covariance, but $K$ is not: {}.", witness), witness=witness
+                )

@@ -1,0 +1,60 @@
+"""From what the user gives to a kernel and its sets of times, all in the same symbols."""
+
+from typing import Any
+
+import sympy
+
+from workbench.continuum.partial import PartialCovariance, partial_covariance
+from workbench.continuum.piecewise.cells import Spans
+from workbench.continuum.setting import Setting
+from workbench.deadline import Deadline
+from workbench.domains.covers import Cover, Span, read_point_set
+from workbench.domains.covers import cover as read_cover
+from workbench.errors import InputError
+from workbench.formulas.assumptions import Assume, Assumptions
+from workbench.kernels.core import Kernel
+from workbench.kernels.sources import kernel as read_kernel
+
+MAX_SEARCHED_INTERVALS = 200
+
+
+def on_cover(source: Any, cover: Any, assume: Assume, deadline: Deadline) -> tuple[Kernel, Cover]:
+    """A kernel (or a list with one for each square) and a cover, which carries all the assumptions."""
+    if isinstance(source, list | tuple):
+        source = partial_covariance(source, cover, assume, deadline.part(1 / 2))
+    if cover is None and not isinstance(source, PartialCovariance):
+        raise InputError("a cover is needed, as in 0:3/5,2/5:1")
+    given = source.assumptions & Assumptions.read(assume) if isinstance(source, Kernel) else assume
+    omega = read_cover(source.cover if cover is None else cover, given)
+    kernel = source if isinstance(source, Kernel) else read_kernel(source, omega.assumptions)
+    omega = read_cover(omega, kernel.assumptions)
+    if len(omega) > MAX_SEARCHED_INTERVALS:
+        raise InputError(
+            f"the cover has {len(omega)} intervals; the limit for exact work is {MAX_SEARCHED_INTERVALS}"
+        )
+    return kernel, omega
+
+
+def on_sets(source: Any, sets: tuple[Any, ...], assume: Assume) -> tuple[Kernel, Assumptions, list[Spans]]:
+    """A kernel, all the assumptions, and some sets of points and intervals."""
+    known = Assumptions.read(assume)
+    kernel = source if isinstance(source, Kernel) else read_kernel(source, known)
+    known, read = kernel.assumptions & known, []
+    for points in sets:
+        spans, known = read_point_set(points, known)
+        read.append(spans)
+    return kernel, known, read
+
+
+def setting_of(
+    kernel: Kernel, known: Assumptions, squares: tuple[Spans, ...], is_asserted: bool = False
+) -> Setting:
+    """A kernel that the workbench derived brings its `derivation`, from which its validity follows."""
+    return Setting(
+        known.adopt(kernel.expression), known, squares, getattr(kernel, "derivation", None), is_asserted
+    )
+
+
+def times_of(kernel: Kernel) -> Spans:
+    """The kernel's own `domain` if it has one, and otherwise the times from 0 to 1."""
+    return getattr(kernel, "domain", (Span(sympy.S.Zero, sympy.S.One),))

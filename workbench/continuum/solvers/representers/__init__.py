@@ -1,0 +1,1 @@
+"""What the three solvers that look for a representer share: its parts, its equations and their solution."""
