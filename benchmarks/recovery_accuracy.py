@@ -36,6 +36,11 @@ def main():
     print(
         f"\nWhite noise: {sum(bool(found.edges['source']) for found in noise)} of 1,000 samples had an edge."
     )
+    covariance, truth = p.channels([(0, 3), (3, 6), (1, 5), (2, 7), (4, 5)])
+    coupled = (wb.recover_graph(p.draw(covariance, 200, [8, seed]), 8) for seed in range(200))
+    print(
+        f"Channels: {sum((found.adjacency & ~truth).any() for found in coupled)} of 200 samples had a false edge."
+    )
 
 
 if __name__ == "__main__":

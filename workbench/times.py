@@ -20,17 +20,21 @@ _NUMBER_IN_WORDS = re.compile(r"(\D*?)((?:(?<![^\W\d])-)?\d*\.?\d+(?:[eE][+-]?\d
 
 
 class Times(NamedTuple):
-    """Times as floats, with NaN for a missing one, and `notes` on how they were read."""
+    """Times as floats, with NaN for a missing one, and `notes` on how they were read.
+
+    `origin` is the date of time 0, if the times were dates.
+    """
 
     values: NDArray[np.float64]
     notes: tuple[str, ...] = ()
+    origin: str | None = None
 
 
 def read_times(times: Any, name: str = "the times") -> Times:
     """Numbers as they are, durations in days, and dates or periods in days since the earliest.
 
     >>> read_times(pd.PeriodIndex(["2024-01", None, "2024-03"], freq="M"))
-    Times(values=array([ 0., nan, 60.]), notes=('times are days since 2024-01-01',))
+    Times(values=array([ 0., nan, 60.]), notes=('times are days since 2024-01-01',), origin='2024-01-01')
     """
     if np.ndim(times) != 1:
         raise InputError(f"{name} must be a list")
@@ -44,11 +48,17 @@ def read_times(times: Any, name: str = "the times") -> Times:
         return Times(_days(pd.to_timedelta(index)), ("times are days",))
     if kind in _DATES or (kind == "string" and all(map(_ISO_DATE.fullmatch, index.dropna()))):
         try:
+            mixed = [] if isinstance(index, pd.DatetimeIndex) else index.dropna().unique()
+            zoned = {pd.Timestamp(moment).tz is not None for moment in mixed}
             moments = pd.to_datetime(index, utc=True, format="ISO8601")
         except ValueError as error:
             raise InputError(f"{name} hold an impossible date: {error}") from error
+        if len(zoned) > 1:
+            raise InputError(
+                f"some of {name} have a time zone and some do not: give all of them one, or none"
+            )
         origin = str(moments.min().tz_localize(None)).removesuffix(" 00:00:00")
-        return Times(_days(moments - moments.min()), (f"times are days since {origin}",))
+        return Times(_days(moments - moments.min()), (f"times are days since {origin}",), origin)
     return Times(real_array(np.where(index.isna(), np.nan, index.to_numpy()), name))
 
 
@@ -72,7 +82,7 @@ def heading_times(headings: Iterable[Any]) -> Times:
         return Times(values)
     found = read_times(list(commonest.values()), "the headings")
     values[list(commonest)] = found.values
-    return Times(values, found.notes)
+    return found._replace(values=values)
 
 
 def _form_and_time(heading: Any) -> tuple[object, Any] | None:

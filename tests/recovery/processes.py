@@ -1,6 +1,7 @@
 """Processes on a grid whose graphs are known, built without the workbench."""
 
 import numpy as np
+import pandas as pd
 
 
 def grid(size):
@@ -47,6 +48,33 @@ def mirrored(size):
     """Brownian motion whose second half partly repeats the steps of its first, in reverse."""
     mixing = np.tri(size) @ (np.eye(size) + 0.8 * np.tril(np.eye(size)[::-1], -1))
     return mixing @ mixing.T
+
+
+def channels(edges, count=8, points=5):
+    """Channels laid end to end, each of independent points, and the graph of those that are coupled."""
+    coupled = np.zeros((count, count), dtype=bool)
+    for one, other in edges:
+        coupled[one, other] = coupled[other, one] = True
+    return np.linalg.inv(np.kron(np.eye(count) + 0.4 * coupled, np.eye(points))), coupled | band(count, 0)
+
+
+def with_gaps(curves, kind, seed=0):
+    """Lose a share of the values at random, or all after a "dropout", or all but "fragments" a third long."""
+    generator, (count, size) = np.random.default_rng([1, seed]), curves.shape
+    points = np.arange(size)
+    if kind == "dropout":
+        kept = points < generator.integers(size // 3, 3 * size // 2, (count, 1))
+    elif kind == "fragments":
+        start = generator.integers(-size // 4, size - 1, (count, 1))
+        kept = (start <= points) & (points < start + size / 3)
+    else:
+        kept = generator.random(curves.shape) > kind
+    return np.where(kept, curves, np.nan)
+
+
+def long_table(curves, times):
+    subject, point = np.nonzero(~np.isnan(curves))
+    return pd.DataFrame({"id": subject, "time": times[point], "value": curves[subject, point]})
 
 
 def draw(covariance, curves, seed=0):

@@ -42,8 +42,40 @@ def test_single_files_and_a_graph_without_edges(graph):
 
 
 def test_dependence_on_the_ridge_is_said_and_shown(graph):
-    result = graph("--kernel", "gaussian", "--cells", 5, "--plot", "g.svg")
+    result = graph("--kernel", "gaussian", "--cells", 5, "--threshold", 1, "--plot", "g.svg")
     assert "depends on the ridge" in result.stderr and "at 1e-15" in result.stdout
+
+
+def test_a_kernel_with_parameters(graph):
+    printed = json.loads(
+        graph("--kernel", "exp(-θ*abs(s-t))", "--assume", "θ > 0", "--cells", 4, "--json").stdout
+    )
+    assert printed["adjacency"] == p.band(4).tolist() and np.all(printed["settled"])
+
+
+def test_fragments_in_a_long_file(graph):
+    frame = p.long_table(p.with_gaps(p.draw(p.brownian(12), 400), "fragments"), p.grid(12))
+    frame.to_csv("usual.csv", index=False)
+    with pd.ExcelWriter("book.xlsx") as book:
+        frame[:3].to_excel(book, sheet_name="pilot", index=False)
+        frame.set_axis(["ID", "AGE", "Y"], axis=1).to_excel(book, sheet_name="study", index=False)
+    named = ["--sheet", "study", "--id", "ID", "--time", "AGE", "--value", "Y"]
+    printed = json.loads(graph("book.xlsx", *named, "--json", "-o", "out", "--plot", "g.png").stdout)
+    assert printed["adjacency"] == p.band(12).tolist() and not printed["supported"][0][-1]
+    assert printed["rebuilt_distance"] is None and Path("out/supported.csv").exists()
+    result = graph("usual.csv")
+    assert "? too few curves" in result.stdout and "at least" in result.stdout and "gaps" in result.stderr
+
+
+def test_no_output_destroys_the_input_or_mixes_two_runs(graph):
+    before = Path("curves.csv").read_bytes()
+    assert (
+        graph("curves.csv", "-o", "curves.csv").returncode == 2 and Path("curves.csv").read_bytes() == before
+    )
+    graph("curves.csv", "--cells", "2,4", "-o", "out")
+    Path("out/mine.txt").write_text("kept")
+    graph("curves.csv", "--cells", 4, "-o", "out")
+    assert sorted(file.name for file in Path("out").glob("[em]*")) == ["edges.csv", "mine.txt"]
 
 
 @pytest.mark.parametrize(

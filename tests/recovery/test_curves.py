@@ -1,7 +1,9 @@
 import pickle
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import workbench as wb
@@ -65,6 +67,56 @@ def serially_dependent(generator, shape):
 def test_white_noise_has_no_edges(noise, shape):
     graphs = [wb.recover_graph(noise(np.random.default_rng(seed), shape), 10) for seed in range(10)]
     assert sum(found.graph.number_of_edges() > 0 for found in graphs) <= 1
+
+
+@pytest.mark.parametrize("curves", [100, 1000])
+@pytest.mark.parametrize(
+    "edges", [[(0, 3), (3, 6), (1, 5), (2, 7), (4, 5)], [(0, 2), (2, 4), (5, 7), (1, 6)]]
+)
+def test_lines_do_not_run_on_from_one_channel_into_the_next(edges, curves):
+    covariance, truth = p.channels(edges)
+    graphs = [wb.recover_graph(p.draw(covariance, curves, seed), 8) for seed in range(10)]
+    assert sum(np.array_equal(found.adjacency, truth) for found in graphs) >= 9
+
+
+def test_independent_smooth_channels_are_not_joined():
+    covariance = np.kron(np.eye(6), p.exponential(10, 1))
+    graphs = [wb.recover_graph(p.draw(covariance, 100, seed), 6) for seed in range(10)]
+    assert sum(found.graph.number_of_edges() for found in graphs) <= 1
+
+
+def test_neighbours_that_a_third_point_explains_are_not_joined():
+    steps = np.random.default_rng(0).standard_normal((2000, 8))
+    steps[:, 1:] += 2 * steps[:, :1]
+    assert list(wb.recover_graph(steps).graph.edges) == [(0, point) for point in range(1, 8)]
+
+
+@pytest.mark.parametrize("study", ["life_expectancy", "sleep", "orthodont", "milk"])
+def test_neighbours_are_joined_in_real_studies(shared, study):
+    found = wb.recover_graph(pd.read_csv(shared / "data" / "longitudinal" / f"{study}.csv"))
+    assert found.adjacency.diagonal(1).all()
+
+
+def test_many_points_need_no_matrix_of_all_pairs():
+    curves = np.random.default_rng(0).standard_normal((60, 3000)).cumsum(axis=1)
+    wb.recover_graph(curves[:, :50]).rebuild()
+    tracemalloc.start()
+    found = wb.recover_graph(curves)
+    assert found.follow_up < 400 and found.rebuild().distance < 1e-6 and found.norms.all()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3000**2 * 8
+
+
+def test_norms_of_few_curves_match_the_formula():
+    curves, times = p.draw(p.tent(60), 9), np.arange(60.0) ** 1.2
+    curves[:, 7] = 0
+    found = wb.recover_graph(curves, times=times, breakpoints=[5, 80], ridge=1e-3, threshold=1)
+    parts = np.split(np.arange(60), np.searchsorted(times, [5, 80]))
+    weights = np.gradient(times) / np.gradient(times).mean()
+    assert np.allclose(
+        found.norms, p.whole_matrix_formula(np.cov(curves.T), parts, 1e-3, weights)[2], rtol=1e-8
+    )
 
 
 def test_the_result_is_consistent_and_reports_its_choices():
@@ -158,8 +210,8 @@ GOOD = p.draw(p.brownian(6), 8)
         ({"curves": GOOD[0]}, "single curve"),
         ({"curves": GOOD[:1]}, "single curve"),
         ({"curves": GOOD[:3]}, "too few"),
-        ({"curves": np.where(np.eye(8, 6), np.nan, GOOD)}, "gaps.*estimate"),
-        ({"curves": np.ma.masked_greater(GOOD, 0)}, "gaps"),
+        ({"curves": np.where(np.eye(8, 6), np.nan, GOOD)}, "support no pair"),
+        ({"curves": np.ma.masked_greater(GOOD, 0), "ridge": 1}, "gaps"),
         ({"curves": GOOD * np.inf}, "infinite"),
         ({"curves": GOOD * 1e200}, "unit"),
         ({"curves": GOOD * 1j}, "real numbers"),

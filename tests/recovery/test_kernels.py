@@ -8,6 +8,8 @@ import pytest
 
 import workbench as wb
 from tests.recovery import processes as p
+from workbench.recovery.kernel import pairs
+from workbench.verdict import Verdict
 
 
 def assert_limiting_graph(found, lags, points=()):
@@ -34,7 +36,7 @@ def test_markov_kernels_of_any_order_are_tridiagonal(kernel):
 
 
 @pytest.mark.parametrize(("width", "lags"), [("1/2", [F(1, 2)]), ("1/3", [F(1, 3), F(2, 3), 1])])
-def test_the_windowed_integral(width, lags):
+def test_the_windowed_integral(no_proofs, width, lags):
     for found in wb.recover_graph(kernel=f"windowed_brownian(w={width})", cells=[10, 20]):
         assert_limiting_graph(found, [lag for lag in lags if lag < 1])
 
@@ -45,8 +47,73 @@ def test_the_tent():
     assert_limiting_graph(found, [w], [(0, 1 - w), (0, 1), (1 - w, w), (w, 1)])
 
 
-def test_a_faint_dependence_is_not_zero():
-    assert wb.recover_graph(kernel="min(s,t) + s^2*t^2/10^12", cells=5).adjacency.all()
+@pytest.fixture
+def no_proofs(monkeypatch):
+    """Leave the numerical evidence on its own."""
+    undecided = Verdict("independent", "undecided", "no search was made")
+    monkeypatch.setattr(pairs, "is_independent", lambda *sets, **options: undecided)
+
+
+@pytest.mark.parametrize("power", [12, 60])
+def test_a_faint_dependence_is_not_zero(power):
+    found = wb.recover_graph(kernel=f"min(s,t) + s^2*t^2/10^{power}", cells=5)
+    assert found.adjacency.all() and found.settled.all()
+
+
+@pytest.mark.parametrize(
+    ("kernel", "width"),
+    [
+        (wb.kernel("matern52"), 1),
+        (wb.kernel("matern52") + 1, 9),
+        (wb.kernel("matern32") + "s*t/10^9", 9),
+        (wb.kernel("integrated_brownian") + "1 + s*t", 1),
+        (wb.kernel("fractional_brownian"), 9),
+        (wb.kernel("gaussian"), 1),
+    ],
+)
+def test_evidence_alone_tells_a_faint_edge_from_a_leak_and_is_marked(no_proofs, kernel, width):
+    found = wb.recover_graph(kernel=kernel, cells=10)
+    assert np.array_equal(found.adjacency, p.band(10, width))
+    assert np.array_equal(found.settled, p.band(10)) and "36 pairs of cells are not settled" in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    "kernel", ["1 - abs(s-t)", "max(0, 1 - abs(s-t)/0.47)", "min(s,t) + max(0,s-0.45)^2*max(0,t-0.45)^2"]
+)
+def test_evidence_alone_agrees_with_the_exact_answer_for_every_pair(no_proofs, kernel):
+    found = wb.recover_graph(kernel=kernel, cells=6)
+    for i, j in zip(*np.triu_indices(6, 2), strict=True):
+        rest = ", ".join(f"{k}/6:{k + 1}/6" for k in range(6) if k not in (i, j))
+        verdict = wb.is_independent(kernel, f"{i}/6:{i + 1}/6", f"{j}/6:{j + 1}/6", given=rest)
+        assert verdict.status == ("refuted" if found.adjacency[i, j] else "proved"), (i, j)
+
+
+def test_a_constant_added_to_matern_joins_every_pair():
+    found = wb.recover_graph(kernel=wb.kernel("matern52") + 1)
+    assert found.graph.number_of_edges() == 190 and found.follow_up == 1
+
+
+def test_every_proof_can_be_asked_for(monkeypatch):
+    monkeypatch.setattr(pairs, "_EFFORT", 0)
+    assert not wb.recover_graph(kernel="triangle", cells=8).settled.all()
+    assert wb.recover_graph(kernel="triangle", cells=8, prove_all=True).settled.all()
+
+
+def test_a_process_that_repeats_is_not_taken_for_markov():
+    """Each half determines the other, so any two cells are independent given the rest, yet nothing separates."""
+    found = wb.recover_graph(kernel="min(abs(s-1/2), abs(t-1/2))", cells=6)
+    assert found.follow_up >= 5 / 6 and not found.settled.all()
+
+
+def test_independent_halves_are_not_joined():
+    found = wb.recover_graph(kernel="(abs(s) + abs(t) - abs(s-t))/2", interval="-1:1", cells=4)
+    assert list(found.graph.edges) == [(0, 1), (2, 3)]
+
+
+def test_parameters():
+    markov = wb.recover_graph(kernel="exp(-θ*abs(s-t))", assume="θ > 0", cells=4)
+    assert np.array_equal(markov.adjacency, p.band(4)) and markov.settled.all()
+    assert wb.recover_graph(kernel="min(s,t) + c*s^2*t^2", assume="c >= 0", cells=4).adjacency.all()
 
 
 def test_given_times_give_the_pattern_of_that_grid():
@@ -60,10 +127,19 @@ def test_an_interval_and_breakpoints():
     assert found.boundaries.tolist() == [1, 1.2, 2, 3] and found.intervals == [(1, 2), (1.2, 3)]
 
 
-@pytest.mark.parametrize("kernel", ["exp(-(s-t)^2)", "s*t + 1", "1/(1 + 100*(s-t)^2)"])
-def test_analytic_kernels_depend_on_the_ridge(kernel):
+ANALYTIC = ["exp(-(s-t)^2)", "s*t + 1", "1/(1 + 100*(s-t)^2)"]
+
+
+@pytest.mark.parametrize("kernel", ANALYTIC)
+def test_analytic_kernels_have_the_diagonal(kernel):
+    found = wb.recover_graph(kernel=kernel, cells=10)
+    assert np.array_equal(found.adjacency, p.band(10)) and found.settled.all() and not found.depends_on_ridge
+
+
+@pytest.mark.parametrize("kernel", ANALYTIC)
+def test_the_published_estimator_of_an_analytic_kernel_depends_on_the_ridge(kernel):
     with pytest.warns(wb.recovery.RidgeWarning):
-        found = wb.recover_graph(kernel=kernel, cells=10)
+        found = wb.recover_graph(kernel=kernel, cells=10, threshold=1)
     assert found.depends_on_ridge and min(found.ridge_path) < 1e-20
     ridge = max(found.ridge_path)
     expected = p.whole_matrix_formula(found.covariance, np.split(np.arange(100), 10), ridge)[2]
@@ -79,6 +155,7 @@ def test_analytic_kernels_depend_on_the_ridge(kernel):
         ({"kernel": "brownian", "breakpoints": [0.5, 2]}, "must lie in"),
         ({"kernel": "brownian", "times": range(1, 602)}, "600"),
         ({"kernel": "s*t", "ridge": 0}, "singular"),
+        ({"kernel": "max(0, 1 - abs(s-t)/w)", "assume": "1/2 < w < 1"}, "move with w"),
     ],
 )
 def test_bad_input_is_refused(arguments, message):

@@ -1,18 +1,28 @@
-"""From a graph back to a covariance, through the smallest serrated domain that contains the graph."""
+"""From a graph back to a covariance, through a serrated domain that contains the graph.
 
-from dataclasses import dataclass
+A covariance is the canonical completion of its restriction to any such domain (Waghmare and Panaretos,
+*Continuously Indexed Graphical Models*, 2024).
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from workbench.recovery.neighbours import Floats, Mask
+from workbench.recovery.arrays import Floats, Mask
 from workbench.recovery.partition import Partition, grid_weights
 
+# A serrated domain, as the first and the last cell of each of its squares.
+Cliques = list[tuple[int, int]]
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Rebuilt:
-    """The canonical completion from the `known` entries, and its L² distance from the full covariance.
+    """The canonical completion from the `known` entries, and its L² `distance` from the full covariance.
 
-    The distance is relative to the L² norm of the full covariance.
+    The distance is relative to the L² norm of the full covariance. From curves, `sampling_error` is the
+    standard error of their sample covariance in the same measure.
 
     >>> import workbench as wb
     >>> rebuilt = wb.recover_graph(covariance=np.eye(4), cells=2).rebuild()
@@ -20,33 +30,45 @@ class Rebuilt:
     (8, 0.0)
     """
 
-    covariance: Floats
-    known: Mask
     distance: float
+    _squares: list[slice] = field(repr=False)
+    _complete: Callable[[], Floats] = field(repr=False)
+    sampling_error: float | None = None
     notes: tuple[str, ...] = ()
 
+    @cached_property
+    def covariance(self) -> Floats:
+        """The completed matrix."""
+        return self._complete()
 
-def cell_ranges(adjacency: Mask) -> list[tuple[int, int]]:
-    """The first and last cell of each square: an edge needs the square that it is a corner of."""
+    @cached_property
+    def known(self) -> Mask:
+        """The entries that it was completed from."""
+        return _mask_of(self._squares)
+
+
+def smallest_cliques(adjacency: Mask) -> Cliques:
+    """The smallest serrated domain that contains a graph: an edge needs the square that it is a corner of."""
     farthest = len(adjacency) - 1 - adjacency[:, ::-1].argmax(axis=1)
     reach = np.maximum.accumulate(farthest)
     return [(int(first), int(reach[first])) for first in np.flatnonzero(np.diff(reach, prepend=-1))]
 
 
-def rebuild(
-    covariance: Floats, partition: Partition, ranges: list[tuple[int, int]], curves: int | None
-) -> Rebuilt:
+def rebuild(covariance: Floats, partition: Partition, cliques: Cliques) -> Rebuilt:
+    """Complete a covariance matrix from its part on a serrated domain."""
     from workbench.matrices import completion_report
 
-    known = np.zeros(covariance.shape, dtype=bool)
-    starts, stops = np.searchsorted(partition.cell_of, np.add(ranges, [0, 1])).T
-    for start, stop in zip(starts, stops, strict=True):
-        known[start:stop, start:stop] = True
-    if known.all():
-        return Rebuilt(covariance, known, 0.0)
-    completed = completion_report(np.where(known, (covariance + covariance.T) / 2, np.nan)).matrix
+    squares = [partition.points_of(*clique) for clique in cliques]
+    if len(squares) == 1:
+        return Rebuilt(0.0, squares, covariance.copy)
+    completed = completion_report(np.where(_mask_of(squares), (covariance + covariance.T) / 2, np.nan)).matrix
     weights, unit = grid_weights(partition.times), np.abs(covariance).max()
     lost, whole = (weights @ (part / unit) ** 2 @ weights for part in (completed - covariance, covariance))
-    saturated = curves is not None and (stops[:-1] - starts[1:]).min() >= curves - 1
-    note = "the overlaps have as many points as there are curves, so any graph would rebuild their covariance"
-    return Rebuilt(completed, known, float(np.sqrt(lost / whole)), (note,) * bool(saturated))
+    return Rebuilt(float(np.sqrt(lost / whole)), squares, completed.copy)
+
+
+def _mask_of(squares: list[slice]) -> Mask:
+    mask = np.zeros((squares[-1].stop, squares[-1].stop), dtype=bool)
+    for square in squares:
+        mask[square, square] = True
+    return mask

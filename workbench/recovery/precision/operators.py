@@ -1,4 +1,7 @@
-"""The operator matrices of a given covariance, and the norms of their blocks."""
+"""The operator matrices of a given covariance, and the norms of their blocks.
+
+Source: Waghmare and Panaretos, *Continuously Indexed Graphical Models* (2024).
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from workbench import matrices
 from workbench.arguments import real_array, whole_number
 from workbench.errors import InputError
-from workbench.recovery import checks
-from workbench.recovery.from_matrix import MatrixSource
-from workbench.recovery.neighbours import Floats, Indices
+from workbench.recovery.arrays import Floats, Indices
 from workbench.recovery.partition import runs, split_indices
+from workbench.recovery.precision.graph import MatrixSource
+from workbench.recovery.precision.published import checked_setting
 
 Cells = int | Sequence[Sequence[int]]
 
@@ -41,21 +45,21 @@ def precision_norms(
     """
     if digits is None:
         source, cell_of = _checked(covariance, cells, weights, ridge)
-        return source.scaled.norms(source.inverse_at_ridge(), cell_of)
+        return source.covariance.norms(source.inverse_at_ridge(), cell_of)
 
     from workbench.arithmetic.protocol import each
     from workbench.formulas import exact
-    from workbench.recovery.from_exact import MAX_DIGITS, ExactSource
+    from workbench.recovery.precision.exact import MAX_DIGITS, ExactSource, require_few_points
 
     digits = whole_number(digits, "digits", 1, MAX_DIGITS)
-    entries = each(exact, np.array(covariance, dtype=object))
-    size = len(checks.square_matrix(entries))
-    exact_weights = each(exact, np.array([1] * size if weights is None else weights, dtype=object))
-    _weights(exact_weights, size)
-    checks.setting(float(exact(ridge)), "ridge")
-    return ExactSource.of_entries(entries, exact_weights).norms_to_digits(
-        ridge, _cell_of(cells, size), digits
-    )
+    given = matrices.read_partial(covariance, exact=True)
+    require_few_points(len(given))
+    given = matrices.read_covariance(given.values, exact=True)
+    exact_weights = each(exact, np.array([1] * len(given) if weights is None else weights, dtype=object))
+    _weights(exact_weights, len(given))
+    checked_setting(float(exact(ridge)), "ridge")
+    source = ExactSource.of_matrix(given, exact_weights)
+    return source.norms_to_digits(ridge, _cell_of(cells, len(given)), digits)
 
 
 def operator_matrices(
@@ -71,34 +75,39 @@ def operator_matrices(
     ([[1.0, 0.5], [0.5, 1.0]], [[4.0, -2.0], [-2.0, 4.0]])
     """
     source, cell_of = _checked(covariance, cells, weights, ridge)
-    scaled, inverse = source.scaled, source.inverse_at_ridge()
+    varying, inverse = source.covariance.varying, source.inverse_at_ridge()
     shifted = inverse.correlation + np.diag(inverse.ridges)
-    blocks, deviations = runs(cell_of[scaled.varying]), np.sqrt(scaled.variances())
-    roots, inverse_roots = [], []
+    blocks, deviations = runs(cell_of[varying]), np.sqrt(source.covariance.variances)
+    roots = []
     for block in blocks:
         # D = F Fᵀ has the root F Q for the rotation Q in F's polar form; F keeps a small variance accurate.
         factor = np.linalg.cholesky(shifted[block, block])
         left, _, right = np.linalg.svd(deviations[block, None] * factor)
         roots.append(factor @ (left @ right).T)
-        inverse_roots.append(np.linalg.inv(roots[-1]).T)
-    results = np.eye(len(cell_of)), np.eye(len(cell_of))
-    for result, middle, sides in zip(
-        results, (shifted, inverse.precision), (inverse_roots, roots), strict=True
-    ):
-        for _ in range(2):
-            middle = np.vstack([side.T @ middle[block] for side, block in zip(sides, blocks, strict=True)]).T
-        result[np.ix_(scaled.varying, scaled.varying)] = middle
-    return results
+    inverse_roots = [np.linalg.inv(root).T for root in roots]
+
+    correlation, precision = np.eye(len(cell_of)), np.eye(len(cell_of))
+    correlation[np.ix_(varying, varying)] = _congruence(shifted, inverse_roots, blocks)
+    precision[np.ix_(varying, varying)] = _congruence(inverse.precision, roots, blocks)
+    return correlation, precision
+
+
+def _congruence(matrix: Floats, factors: list[Floats], blocks: list[slice]) -> Floats:
+    """Fᵀ M F, for the block-diagonal matrix F that has `factors` in its `blocks`."""
+
+    def times_from_left(right: Floats) -> Floats:
+        return np.vstack([factor.T @ right[block] for factor, block in zip(factors, blocks, strict=True)])
+
+    return times_from_left(times_from_left(matrix).T).T
 
 
 def _checked(
     covariance: ArrayLike, cells: Cells, weights: ArrayLike | None, ridge: object
 ) -> tuple[MatrixSource, Indices]:
-    matrix = checks.square_matrix(covariance)
-    cell_of = _cell_of(cells, len(matrix))
-    return MatrixSource(
-        matrix, _weights(weights, len(matrix)), checks.setting(ridge, "ridge") or 0.0, None
-    ), cell_of
+    """The checked matrix in floating point, and the cell of each of its rows."""
+    given = matrices.read_partial(covariance, exact=False)
+    cell_of, ridge = _cell_of(cells, len(given)), checked_setting(ridge, "ridge") or 0.0
+    return MatrixSource(given, _weights(weights, len(given)), ridge, threshold=None), cell_of
 
 
 def _weights(weights: ArrayLike | None, size: int) -> Floats:

@@ -6,10 +6,12 @@ import numpy as np
 from flint import arb, arb_mat
 
 from workbench.arithmetic.rational import from_flint, to_flint
-from workbench.recovery.neighbours import Floats, Mask
-from workbench.recovery.operators import largest_singular_value
+from workbench.recovery.arrays import Floats, Mask
+from workbench.recovery.precision.inverse import largest_singular_value
 
 MAX_PRECISE_POINTS = 600
+# Where entries are irrational, a partial correlation that is 0 to this many places is taken for 0.
+ZERO_DIGITS = 30
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class BallInverse:
     precision: np.ndarray
 
     def nonzero_blocks(self, cells: list[slice]) -> Mask:
+        """Which blocks of the inverse hold an entry that is provably not 0."""
         nonzero = np.eye(len(cells), dtype=bool)
         for i, j in zip(*np.triu_indices(len(cells), 1), strict=True):
             entries = self.precision[cells[i], cells[j]].flat
@@ -31,6 +34,7 @@ class BallInverse:
         return self._blocks(cells, [cholesky(self.matrix[cell, cell]) for cell in cells])
 
     def norms(self, cells: list[slice]) -> Floats:
+        """The operator norms of the blocks of P."""
         return _norms(self.operator_blocks(cells), len(cells))
 
     def partial_correlations(self, cells: list[slice]) -> Floats:
@@ -39,6 +43,7 @@ class BallInverse:
         return _norms(self._blocks(cells, factors), len(cells))
 
     def _blocks(self, cells: list[slice], factors: list[arb_mat]) -> dict[tuple[int, int], arb_mat]:
+        """The blocks Fᵢᵀ (A⁻¹)ᵢⱼ Fⱼ with i <= j that are not 0, for one factor F a cell."""
         return {
             (i, j): factors[i].transpose()
             * to_flint(arb_mat, self.precision[cells[i], cells[j]])

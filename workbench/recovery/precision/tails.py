@@ -7,8 +7,10 @@ about the process.
 
 import numpy as np
 
-from workbench.recovery.neighbours import Floats, Mask
+from workbench.recovery.arrays import Floats, Mask
 
+# A tail is fainter than _FAINT, grows by _LEAST_FACTOR or more a point towards its edge, and two successive
+# factors agree to within _STEADY_WITHIN. Matérn kernels of smoothness 3/2 and 5/2 have factors of 3.7 and 2.3.
 _FAINT = 1e-3
 _LEAST_FACTOR = 1.5
 _STEADY_WITHIN = 0.15
@@ -29,6 +31,7 @@ def tail_blocks(precision: Floats, cells: list[slice], nonzero: Mask) -> Mask:
 
 
 def _climbs(precision: Floats, scale: Floats, start: tuple[int, int], direction: tuple[int, int]) -> bool:
+    """Whether the partial correlations grow geometrically over two steps from `start`."""
     rows, columns = np.array(start)[:, None] + np.outer(direction, range(3))
     if min(rows[-1], columns[-1]) < 0 or max(rows[-1], columns[-1]) >= len(scale):
         return False

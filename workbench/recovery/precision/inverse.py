@@ -3,6 +3,7 @@
 With W the quadrature weights, A = W^½ K W^½ + ridge·I and D the diagonal blocks of A, they are
 R = D^-½ A D^-½ and P = D^½ A⁻¹ D^½. The norms of their blocks do not change when a point is rescaled, or
 when a Cholesky factor of D stands in for its square root, so they need no eigendecomposition.
+Source: Waghmare and Panaretos, *Continuously Indexed Graphical Models* (2024).
 """
 
 from dataclasses import dataclass
@@ -10,19 +11,22 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri, dsyevx
 
-from workbench.recovery.checks import EPSILON
-from workbench.recovery.neighbours import Floats, Mask
+from workbench.recovery.arrays import EPSILON, Floats, Mask
 
 # Rounding errors in a matrix and its factorisation stay below this, with room to spare.
 DOUBLE_ROUNDING = 100 * EPSILON
 # An inverse is of use while its rounding errors are at most this share of its diagonal.
-_MOST_NOISE = 0.1
+MOST_NOISE = 0.1
+# Rows mirrored at once: a panel and its image fit in the processor's cache.
 _PANEL = 128
 
 
 @dataclass(frozen=True)
 class Inverse:
-    """A⁻¹, for A scaled so that the covariance in it has a unit diagonal."""
+    """The `precision` A⁻¹ of A = `correlation` + diag(`ridges`), and the lengths of its rows.
+
+    An error of e in each entry of A moves entry (i, j) of A⁻¹ by about e times the lengths of rows i and j.
+    """
 
     correlation: Floats
     ridges: Floats
@@ -34,7 +38,8 @@ class Inverse:
         return float((rounding * self.row_lengths**2 * (1 + self.ridges) / np.diag(self.precision)).max())
 
     def resolves(self, rounding: float) -> bool:
-        return self.noise(rounding) <= _MOST_NOISE
+        """Whether errors of size `rounding` in A leave its inverse meaningful."""
+        return self.noise(rounding) <= MOST_NOISE
 
     def nonzero_blocks(self, cells: list[slice], rounding: float) -> Mask:
         """Which blocks hold an entry that errors of size `rounding` in A cannot explain."""
@@ -76,6 +81,7 @@ def invert(correlation: Floats, ridges: Floats) -> Inverse | None:
 
 
 def largest_singular_value(block: Floats) -> float:
+    """The operator norm, from one eigenvalue of the Gram matrix: several times faster than a whole SVD."""
     scale = np.abs(block).max()
     if scale == 0 or block.size == 1:
         return float(scale)
