@@ -20,6 +20,8 @@ _GRACE_SECONDS = 5
 _LONGEST_WAIT = 10**6
 # Python's own limit on the digits of an integer in text, 4,300, is below those that exact work reaches.
 _MOST_DIGITS = 1_000_000
+# Searches make millions of small objects and hardly any cycles, so Python's default of 700 wastes time.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 _START_CHILD = (
     "import sys; sys.path[:] = sys.argv[2:]; import workbench.worker as w; w.serve_parent(sys.argv[1])"
 )
@@ -116,6 +118,7 @@ def _serve(connection: Connection) -> None:
     is_child = True
     # Ctrl-C reaches the parent too, which stops us.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     sys.set_int_max_str_digits(_MOST_DIGITS)
     with contextlib.suppress(EOFError, ConnectionError):
         connection.send_bytes(b"ready")

@@ -8,12 +8,15 @@ from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import require
 from workbench.checker.rules.covariance.negative_variance import require_negative_variance
 from workbench.checker.rules.derived import is_covariance_on_each
+from workbench.checker.rules.graphs import claims as graphs
+from workbench.checker.rules.norms import claims as norms
 from workbench.checker.rules.prediction import require_separated
 from workbench.checker.rules.separation import require_canonical, require_not_canonical
 from workbench.checker.rules.serrated import Serrated
+from workbench.checker.rules.trees import claims as trees
 from workbench.checker.rules.uniqueness import require_not_unique, require_unique
 from workbench.checker.rules.witness import require_dependent
-from workbench.checker.statements import Established, shown
+from workbench.checker.statements import ClaimRule, Established, shown
 
 Json = dict[str, Any]
 
@@ -61,7 +64,7 @@ def _not_covariance(claim: Json, scope: Scope) -> Established:
     return Established(f"K is not a covariance on {shown(claim['on'])}", {ground})
 
 
-CLAIMS: dict[str, Callable[[Json, Scope], Established]] = {
+CLAIMS: dict[str, ClaimRule] = {
     "canonical": _AboutCover(require_canonical, "K is its own canonical completion"),
     "not canonical": _AboutCover(require_not_canonical, "K is not its own canonical completion"),
     "unique": _AboutCover(require_unique, "the completion of K is unique"),
@@ -70,4 +73,7 @@ CLAIMS: dict[str, Callable[[Json, Scope], Established]] = {
     "not independent": _AboutThreeSets(require_dependent),
     "covariance": _covariance,
     "not covariance": _not_covariance,
+    **graphs.CLAIMS,
+    **norms.CLAIMS,
+    **trees.CLAIMS,
 }

@@ -1,8 +1,9 @@
 """What a verified claim says, in the certificate's own words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 
 
@@ -14,6 +15,10 @@ class Established(NamedTuple):
     grounds: set[str]
     needs: Sequence[list[Segment]] = ()
     where: str = ""
+
+
+# Verifies one claim of a certificate, or raises Rejected.
+ClaimRule = Callable[[dict[str, Any], Scope], Established]
 
 
 def shown(intervals: list[list[str]]) -> str:

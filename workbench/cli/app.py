@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli import fixtures
+from workbench.cli import fixtures, kernel_graphs, norms, predictors
 from workbench.cli.common import tell
 from workbench.cli.complete import complete
 from workbench.cli.covariance import covariance
@@ -26,7 +26,14 @@ app = typer.Typer(
 )
 
 # A formula may start with a minus sign, which is not an option.
-for _command in (verify, separate, covariance):
+for _command in (
+    verify,
+    separate,
+    covariance,
+    *predictors.COMMANDS,
+    *norms.COMMANDS,
+    *kernel_graphs.COMMANDS,
+):
     app.command(context_settings={"ignore_unknown_options": True})(_command)
 for _other in (recheck, kernels, complete, estimate, graph, experiment):
     app.command()(_other)

@@ -45,7 +45,7 @@ def conditional_covariance(
         if (functional := predictor(region[-2][1])) is None:
             return ZERO
         own, predicted = as_form(branch(scope.kernel, region)), kernel.covariance(functional, region)
-        return kernel.written(gathered([*own.items(), *scaled(predicted, -ONE)]), region)
+        return kernel.written(gathered([*scaled(own), *scaled(predicted, -ONE)]), region)
 
     def cells_up_to_s(region: Region) -> list[list[Segment]]:
         each = (cells(stretch, kernel.grid.around(S), region) for stretch in stretches)

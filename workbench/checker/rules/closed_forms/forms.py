@@ -12,26 +12,36 @@ from typing import Any
 from workbench.checker.algebra.terms import ONE, ZERO, Term, add, cached, mul, node, number, require
 
 Form = dict[Term, Term]
+Product = tuple[Term, Term, Term]  # A function, times two constants.
 TIMES = frozenset(["s", "t", "_v"])
 _MOST_TERMS = 5000
 
 
-def gathered(products: Iterable[tuple[Term, Term]]) -> Form:
-    """The sum of pairs (function, coefficient)."""
-    coefficients = defaultdict(list)
-    for function, coefficient in products:
-        coefficients[function].append(coefficient)
-    require(len(coefficients) <= _MOST_TERMS, "a formula is too large to multiply out")
-    sums = {function: add(*parts) if len(parts) > 1 else parts[0] for function, parts in coefficients.items()}
+def gathered(products: Iterable[Product]) -> Form:
+    """The sum of the products. Rational numbers, which are most of the work, are added without making terms of them."""
+    rational: dict[Term, Any] = {}
+    others = defaultdict(list)
+    for function, first, second in products:
+        is_rational = first.op == second.op == "number"
+        rational[function] = rational.get(function, 0) + (first.value * second.value if is_rational else 0)
+        if not is_rational:
+            others[function].append(first if second is ONE else first * second)
+    require(len(rational) <= _MOST_TERMS, "a formula is too large to multiply out")
+    sums = {function: _sum(total, others.get(function, [])) for function, total in rational.items()}
     return {function: total for function, total in sums.items() if total is not ZERO}
 
 
-def scaled(form: Form, factor: Term) -> Iterator[tuple[Term, Term]]:
-    return ((function, coefficient * factor) for function, coefficient in form.items())
+def _sum(rational: Any, others: list[Term]) -> Term:
+    terms = [number(rational), *others] if rational or not others else others
+    return add(*terms) if len(terms) > 1 else terms[0]
 
 
-def products(left: Form, right: Form) -> Iterator[tuple[Term, Term]]:
-    return ((_product_of(f, g), c * d) for f, c in left.items() for g, d in right.items())
+def scaled(form: Form, factor: Term = ONE) -> Iterator[Product]:
+    return ((function, coefficient, factor) for function, coefficient in form.items())
+
+
+def products(left: Form, right: Form) -> Iterator[Product]:
+    return ((_product_of(f, g), c, d) for f, c in left.items() for g, d in right.items())
 
 
 def as_term(form: Form) -> Term:
@@ -44,7 +54,7 @@ def as_form(term: Term) -> Form:
     if not term.symbols & TIMES:
         return {} if term is ZERO else {ONE: term}
     if term.op == "add":
-        return gathered(pair for part in term.args for pair in as_form(part).items())
+        return gathered(product for part in term.args for product in scaled(as_form(part)))
     if term.op == "mul":
         return _multiplied(term.args)
     if term.op == "pow" and term.args[0].op != "symbol" and (term.args[1].whole or 0) > 1:

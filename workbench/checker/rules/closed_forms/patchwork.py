@@ -7,7 +7,7 @@ in mean square, so that function is differentiable from that side and its formul
 import functools
 from collections.abc import Iterator
 
-from workbench.checker.algebra.pieces import Grid, S, T, at, branch, cells, contains
+from workbench.checker.algebra.pieces import Grid, S, T, at, branch, cells, compare, contains
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Region, Segment, is_regular, point
 from workbench.checker.algebra.terms import ONE, Rejected, Term, derivative, mul, require, substitute
@@ -15,6 +15,7 @@ from workbench.checker.rules.closed_forms.advice import Adviser, Shortener, veri
 from workbench.checker.rules.closed_forms.forms import (
     TIMES,
     Form,
+    Product,
     as_form,
     as_term,
     factors_of,
@@ -44,7 +45,7 @@ class Patchwork:
         parts += [
             (density.weight, self._against_density(density, region)) for density in functional.densities
         ]
-        return gathered(pair for weight, form in parts for pair in products(self._weight(weight), form))
+        return gathered(product for weight, form in parts for product in products(self._weight(weight), form))
 
     def written(self, form: Form, region: Region) -> Term:
         """A brief formula for the form on the region."""
@@ -76,9 +77,38 @@ class Patchwork:
         if formula is None:
             raise Rejected("it depends on a region with no closed form")
         if formula is self.scope.kernel:
-            return as_form(branch(at(formula, V, T), piece))
+            return self._of_kernel(piece)
         form = self._forms.get(formula) or self._shortened(as_form(formula))
         return {_in_v(function): coefficient for function, coefficient in form.items()}
+
+    def _of_kernel(self, piece: Region) -> Form:
+        """Most kernels have one formula for all t < v, which is then proved once and not for each pair of cells."""
+        (_, earlier), (_, later) = piece[-2:]
+        if self._below_diagonal is not None and not _moves(earlier) and not _moves(later):
+            order = compare(earlier.high, later.low, self.scope.region)
+            is_below = order < 0 or (order == 0 and not (earlier.has_high and later.has_low))
+            if is_below and all(self.scope.holds([self._hull], cell) for cell in (earlier, later)):
+                return self._below_diagonal
+        return as_form(branch(at(self.scope.kernel, V, T), piece))
+
+    @functools.cached_property
+    def _hull(self) -> Segment:
+        return Segment(self.squares[0].low, self.squares[-1].high, True, True) if self.squares else point(ONE)
+
+    @functools.cached_property
+    def _below_diagonal(self) -> Form | None:
+        """The kernel's formula for all t < v between the first square and the last, if it has just one."""
+        if not self.squares or self._hull.is_point:
+            return None
+        triangle = (
+            *self.scope.region,
+            (V, self._hull._replace(has_low=False)),
+            (T, Segment(self._hull.low, V, True)),
+        )
+        try:
+            return as_form(branch(at(self.scope.kernel, V, T), triangle))
+        except Rejected:
+            return None
 
     def _lies_in(self, variable: Term, segment: Segment, piece: Region) -> bool:
         cell = piece[-1 if variable is V else -2][1]
@@ -101,7 +131,7 @@ class Patchwork:
             cell = beside(place, atom.side, *self._cuts(region)) if order else cell
         elif order:
             cell = beside(place, atom.side, self.grid.around(T), region)
-        terms: list[tuple[Term, Term]] = []
+        terms: list[Product] = []
         for function, coefficient in self.form_on((*region, (V, cell))).items():
             is_smooth = not order or is_regular(function, (*region, (V, point(place))), V)
             require(is_smooth, f"the kernel is not smooth beside {place}")
@@ -115,9 +145,9 @@ class Patchwork:
         earlier_cells, earlier_total = self._last_integrals.get((function, region), (frozenset(), {}))
         if len(earlier_cells.symmetric_difference(listed)) >= len(listed):
             earlier_cells, earlier_total = frozenset(), {}
-        terms = list(earlier_total.items())
+        terms = list(scaled(earlier_total))
         for cell in (cell for cell in listed if cell not in earlier_cells):
-            terms += self._on_cell(function, (*region, (V, cell))).items()
+            terms += scaled(self._on_cell(function, (*region, (V, cell))))
         for cell in sorted(earlier_cells.difference(listed), key=lambda cell: cell.low.serial):
             terms += scaled(self._on_cell(function, (*region, (V, cell))), -ONE)
         total = self._shortened(gathered(terms))
@@ -127,7 +157,7 @@ class Patchwork:
     def _on_cell(self, density: Term, piece: Region) -> Form:
         """The integral of density(v) K(v, t) over the piece's cell of v."""
 
-        def terms() -> Iterator[tuple[Term, Term]]:
+        def terms() -> Iterator[Product]:
             for function, coefficient in self.form_on(piece).items():
                 in_v = mul(*(factor for factor in factors_of(function) if "_v" in factor.symbols))
                 rest = mul(*(factor for factor in factors_of(function) if "_v" not in factor.symbols))

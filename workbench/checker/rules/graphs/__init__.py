@@ -1,0 +1,1 @@
+"""The theorems about the graph of a kernel."""

@@ -1,0 +1,1 @@
+"""The theorems about norms, and the range of an entry."""

@@ -1,0 +1,1 @@
+"""The theorems about junction trees and bands."""
