@@ -106,6 +106,9 @@ CLOSED = {
     ),
 }
 NUMERICAL = {
+    "Integral((s + t + u + u^2 + cos(u) + exp(u))^20, (u, 0, 1))": lambda x, y: mp.quad(
+        lambda u: (x + y + u + u**2 + mp.cos(u) + mp.exp(u)) ** 20, [0, 1]
+    ),
     "Sum(exp(-k^2)*cos(k*h), (k, -oo, oo))": lambda x, y: mp.jtheta(3, (x - y) / 2, mp.exp(-1)),
     "Sum(cos(k*h)/k, (k, 1, 500))": lambda x, y: sum(math.cos(k * (x - y)) / k for k in range(1, 501)),
     r"\int_0^1 (s-u)_+ (t-u)_+ du": lambda x, y: min(x, y) ** 2 * (3 * max(x, y) - min(x, y)) / 6,

@@ -19,6 +19,7 @@ POINTS = [("1/5", "9/10"), ("7/3", "1/2"), ("1/3", "1/3")]
         ("s∧t - st", "min(s,t) - s*t"),
         (r"θ^2 s\wedge t + (s\vee t)^{-1}", "θ^2*min(s,t) + 1/max(s,t)"),
         ("exp(-s∨t) * (1-|s-t|)^+", "exp(-max(s,t))*tent(1)"),
+        (r"s \land t + np.clip(1 - |s-t|, 0, 1/2)", "min(s,t) + min(tent(1), 1/2)"),
         ("exp(-2|s-t|)", "exp(-2*abs(s-t))"),
         ("ts^2t + s²t²", "2*s^2*t^2"),
         ("st(1+st)", "s*t*(1+s*t)"),

@@ -252,4 +252,4 @@ def to_digits(number: sympy.Expr, digits: int) -> mpmath.mpf:
             with working_precision(wanted):
                 return to_mpmath(ball)
         bits *= 2
-    raise InputError(f"{number!s:.60} is undefined, or too close to zero to give {digits} certain digits")
+    raise InputError(f"a value is undefined, or too close to zero to give {digits} certain digits")

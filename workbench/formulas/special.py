@@ -12,6 +12,8 @@ from workbench.errors import InputError
 
 MAX_HYPERGEOMETRIC_PARAMETERS = 6
 MAX_ORDER = 100
+# Written out, a Legendre polynomial of this degree keeps about nine digits in floating point.
+MAX_POLYNOMIAL_DEGREE = 20
 
 
 class hyper(sympy.hyper):
@@ -44,7 +46,7 @@ def hypergeometric(upper: Any, lower: Any, z: sympy.Expr) -> sympy.Expr:
             *(
                 sympy.Mul(*(sympy.rf(a, k) for a in upper), z**k)
                 / sympy.Mul(*(sympy.rf(b, k) for b in lower), sympy.factorial(k))
-                for k in range(checked_order(min(degrees)) + 1)
+                for k in range(_checked_degree(min(degrees)) + 1)
             )
         )
     if len(upper) > len(lower) + 1:
@@ -60,10 +62,18 @@ def hypergeometric(upper: Any, lower: Any, z: sympy.Expr) -> sympy.Expr:
 
 
 def checked_order(order: sympy.Expr) -> sympy.Expr:
-    """The order, degree or parameter of a special function, if it is within the limit."""
+    """The order or a parameter of a special function, if it is within the limit."""
     if abs(order.as_coeff_Add()[0]) > MAX_ORDER:
         raise InputError(f"the order {order!s:.30} of a special function is past the limit of {MAX_ORDER}")
     return order
+
+
+def _checked_degree(degree: sympy.Integer) -> sympy.Integer:
+    if degree > MAX_POLYNOMIAL_DEGREE:
+        raise InputError(
+            f"the degree {degree} of a named polynomial is past the limit of {MAX_POLYNOMIAL_DEGREE}"
+        )
+    return degree
 
 
 def bessel_series(kind: Any, order: sympy.Expr, x: sympy.Expr) -> sympy.Expr:
@@ -127,7 +137,7 @@ def _polynomial(family: Any) -> Callable[..., sympy.Expr]:
         if not (degree.is_Integer and degree >= 0):
             raise InputError(f"the degree of {family.__name__} must be a whole number that is not negative")
         variable = sympy.Dummy()
-        return family(checked_order(degree), variable).xreplace({variable: x})
+        return family(_checked_degree(degree), variable).xreplace({variable: x})
 
     return written_out
 

@@ -44,7 +44,10 @@ class NumericalKernel(Kernel):
 
     @property
     def expression(self) -> NoReturn:
-        raise InputError(f"{self.description:.80} has only floating-point values, and no exact formula")
+        raise self._not_exact()
+
+    def _not_exact(self) -> InputError:
+        return InputError(f"{self.description:.80} has only floating-point values, and no exact formula")
 
     @property
     def depends_on_time(self) -> bool:
@@ -104,10 +107,10 @@ class NumericalKernel(Kernel):
         return f"\\text{{{prose_to_latex(self.description)}}}"
 
     def _exact(self, x: sympy.Expr, y: sympy.Expr) -> NoReturn:
-        self.expression  # noqa: B018 (it raises)
+        raise self._not_exact()
 
     def _ball(self, x: Any, y: Any) -> NoReturn:
-        self.expression  # noqa: B018 (it raises)
+        raise self._not_exact()
 
     def _floats(self, x: Floats, y: Floats) -> Floats:
         x, y = np.broadcast_arrays(x, y)

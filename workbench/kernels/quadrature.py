@@ -48,14 +48,14 @@ def _in_batches(part: sympy.Expr, values: Values, depth: int) -> Floats:
     arrays = np.broadcast_arrays(*values.values())
     columns = [array.ravel() for array in arrays]
     # SymPy keeps a repeated sum or integral as one, with the outer limits last.
-    *inner, limits = part.limits
+    *inner, (variable, low, high) = part.limits
     body = part.func(part.function, *inner) if inner else part.function
     method = _sum if isinstance(part, sympy.Sum) else _integral
     result = np.empty(arrays[0].size)
     for start in range(0, len(result), _POINTS_AT_ONCE):
         batch = slice(start, start + _POINTS_AT_ONCE)
         at = {symbol: column[batch] for symbol, column in zip(values, columns, strict=True)}
-        result[batch], error = method(body, *limits, at, depth)
+        result[batch], error = method(body, variable, low, high, at, depth)
         if not (error <= _ACCEPTED * np.abs(result[batch]).max() + np.finfo(float).tiny).all():
             raise InputError(f"{readable(part):.100} is undefined, or converges too slowly for six digits")
     return result.reshape(arrays[0].shape)
@@ -71,9 +71,9 @@ def _sum(
     if not (high - low).is_infinite:
         if high - low >= MAX_SUMMED_TERMS:
             raise InputError(f"a finite sum has at most {MAX_SUMMED_TERMS:,} terms")
-        total = numerical_value(term, columns | {k: np.arange(float(low), float(high) + 1)}, depth).sum(
-            axis=1
-        )
+        total = numerical_value(
+            term, columns | {k: np.arange(int(low), int(high) + 1, dtype=np.float64)}, depth
+        ).sum(axis=1)
         return total, np.zeros_like(total)
     # Each way to infinity, as its first index and its step.
     ways = [(low, 1)] if low.is_finite else [(high, -1)] if high.is_finite else [(0, 1), (-1, -1)]

@@ -23,7 +23,7 @@ from workbench.kernels.catalogue import CATALOGUE, named_formula
 
 # What the two times, or the lag between them, may be called where a formula does not use s and t.
 _OTHER_VARIABLES = [
-    ("t", "t'"), ("x", "x'"), ("x", "y"), ("t1", "t2"), ("x1", "x2"), ("h",), ("r",), ("τ",),
+    ("t", "t'"), ("x", "x'"), ("x", "y"), ("t1", "t2"), ("x1", "x2"), ("h",), ("r",), ("τ",), ("d",),
 ]  # fmt: skip
 _NAMED_KERNELS = {name: functools.partial(named_formula, name) for name in CATALOGUE}
 

@@ -135,6 +135,7 @@ class Assumptions:
 
     def _parted(self, expression: sympy.Expr, depth: int) -> Iterator[Case]:
         """The cases of the three signs. The facts need not have nested bounds yet."""
+        parts: list[tuple[Assumptions, Values]]
         for sign in (-1, 0, 1):
             if sign:
                 narrowed = Assumptions(self.symbols, (*self.facts, Fact(sign * expression, True)))

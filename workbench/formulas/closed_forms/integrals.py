@@ -1,19 +1,24 @@
 """Integrals in closed form: exponential polynomials, and the Fourier transforms of the usual spectral densities."""
 
+import math
+
 import sympy
 
+from workbench.formulas.algebra import tidy
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.closed_forms.waves import Wave, slope_in, waves
 from workbench.formulas.special import REWRITTEN, gamma
 
-_HIGHEST_DEGREE = 20  # of a polynomial that is multiplied out
+# Past these sizes a closed form takes seconds to find, and is too long to read.
+_MOST_TERMS = 200
+_HIGHEST_DEGREE_BY_PARTS = 8
 
 
 def integral(
     integrand: sympy.Expr, u: sympy.Symbol, low: sympy.Expr, high: sympy.Expr, known: Assumptions
 ) -> sympy.Expr | None:
     """The integral over u from low to high, or None. It is undefined where the integral may diverge."""
-    if any(x.exp.is_Integer and x.exp > _HIGHEST_DEGREE for x in integrand.atoms(sympy.Pow)):
+    if _term_count(integrand, u) > _MOST_TERMS:
         return None
     total = sympy.S.Zero
     for term in _terms(integrand, u):
@@ -29,6 +34,16 @@ def integral(
             else:
                 return None
     return total
+
+
+def _term_count(formula: sympy.Expr, u: sympy.Symbol) -> int:
+    """At most how many terms the formula has once it is multiplied out."""
+    if formula.has(u) and (formula.is_Add or formula.is_Mul):
+        counts = [_term_count(part, u) for part in formula.args]
+        return sum(counts) if formula.is_Add else math.prod(counts)
+    if formula.has(u) and formula.is_Pow and formula.exp.is_Integer and formula.exp > 0:
+        return math.comb(_term_count(formula.base, u) + int(formula.exp) - 1, int(formula.exp))
+    return 1
 
 
 def _terms(formula: sympy.Expr, u: sympy.Symbol) -> list[sympy.Expr]:
@@ -77,13 +92,15 @@ def _exponential_polynomial(
     angle = b * u + wave.phase
     if a == 0 and b == 0:
         antiderivative = u ** (n + 1) / (n + 1) * sympy.exp(exponent) * sympy.cos(angle)
+    elif n > _HIGHEST_DEGREE_BY_PARTS:
+        return None
     else:
         antiderivative, real, imaginary = sympy.S.Zero, sympy.S.One, sympy.S.Zero
         squared = sympy.factor_terms(a) ** 2 + b**2
         for k in range(n + 1):
             # real + i imaginary is 1/λ^(k + 1).
             real, imaginary = (real * a + imaginary * b) / squared, (imaginary * a - real * b) / squared
-            real, imaginary = sympy.factor(real), sympy.factor(imaginary)
+            real, imaginary = tidy(real), tidy(imaginary)
             wave_part = real * sympy.cos(angle) - imaginary * sympy.sin(angle)
             antiderivative += (-1) ** k * sympy.ff(n, k) * u ** (n - k) * sympy.exp(exponent) * wave_part
     finite = [

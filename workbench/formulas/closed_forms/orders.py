@@ -5,6 +5,7 @@ rule and one identity for each function; for instance D exp(x) = 1F1(1; 2; x). D
 long as the value at 0 vanishes gives f = x^m A(x) with A analytic.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import sympy
@@ -21,7 +22,7 @@ _FLAT = sympy.Integer(1000)  # an order that exp(-1/x) exceeds, as it does every
 _ZERO, _HALF, _ONE, _TWO = (sympy.Rational(x) for x in ("0", "1/2", "1", "2"))
 
 # f(g) as a power of g times one hypergeometric series (DLMF 4.19, 4.24, 4.38, 6.6, 7.11).
-_SERIES = {
+_SERIES: dict[type, Callable[..., sympy.Expr]] = {
     sympy.sinc: lambda g: hypergeometric((), (3 * _HALF,), -(g**2) / 4),
     sympy.erf: lambda g: 2 * g / sympy.sqrt(sympy.pi) * hypergeometric((_HALF,), (3 * _HALF,), -(g**2)),
     sympy.erfi: lambda g: 2 * g / sympy.sqrt(sympy.pi) * hypergeometric((_HALF,), (3 * _HALF,), g**2),

@@ -24,12 +24,9 @@ def with_closed_forms(formula: sympy.Expr, known: Assumptions) -> sympy.Expr:
     if not isinstance(formula, sympy.Sum | sympy.Integral):
         return substitute(formula, {part: with_closed_forms(part, known) for part in formula.args})
     result = with_closed_forms(formula.function, known)
-    for limits in formula.limits:
-        is_open = result.has(sympy.Sum, sympy.Integral) or len(limits) != 3
-        closed = (
-            None
-            if is_open
-            else (series if isinstance(formula, sympy.Sum) else integral)(result, *limits, known)
-        )
-        result = formula.func(result, limits) if closed is None else closed
+    identities = series if isinstance(formula, sympy.Sum) else integral
+    for variable, low, high in formula.limits:
+        is_open = result.has(sympy.Sum, sympy.Integral)
+        closed = None if is_open else identities(result, variable, low, high, known)
+        result = formula.func(result, (variable, low, high)) if closed is None else closed
     return result

@@ -27,7 +27,8 @@ def series(
 
 def _hypergeometric_series(term: sympy.Expr, k: sympy.Symbol, known: Assumptions) -> sympy.Expr | None:
     """If term(k + 1)/term(k) = z Π(k + a)/((k + 1) Π(k + b)), the sum from 0 is term(0) pFq(a; b; z)."""
-    z, upper, lower = sympy.S.One, [sympy.S.One], []
+    z, upper = sympy.S.One, [sympy.S.One]
+    lower: list[sympy.Expr] = []
     for factor in sympy.Mul.make_args(term):
         ratio = _ratio(factor, k)
         if ratio is None:

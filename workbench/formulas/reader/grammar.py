@@ -146,7 +146,7 @@ class Parser:
             relations.append(relation.kind)
             sides.append(self._terms())
         if any(
-            re.search(r"∧|∨|\\wedge|\\vee", self.text[x.start : x.end]) and not x.bracketed
+            re.search(r"∧|∨|\\(wedge|vee|land|lor)", self.text[x.start : x.end]) and not x.bracketed
             for x in sides[1:-1]
         ):
             raise self._ambiguous(sides[0].start)
@@ -299,7 +299,8 @@ class Parser:
 
     def _items(self, closing: str, keywords: bool = False) -> tuple[list[Node], bool]:
         """What stands before the closing bracket, and whether there was a comma."""
-        items, has_comma = [], False
+        items: list[Node] = []
+        has_comma = False
         while self.next.kind != closing or (closing == "|" and not items):
             start = self.next.start
             if keywords and self.next.kind == "name" and self._ahead(1).value == "=":

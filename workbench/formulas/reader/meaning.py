@@ -37,7 +37,7 @@ class Reader:
         kernels: Mapping[str, NamedKernel] | None = None,
     ) -> None:
         self.text, self.free, self.kernels = text, free, kernels or {}
-        self.symbols = dict(symbols) if isinstance(symbols, Mapping) else {x.name: x for x in symbols}
+        self.symbols = dict(symbols) if isinstance(symbols, Mapping) else {str(x): x for x in symbols}
         self._written_terms = 0
         try:
             self.tree = Parser(text, list(self._tokens()), self.symbols, self.kernels, free).whole()
@@ -131,6 +131,10 @@ class Reader:
             close = difflib.get_close_matches(node.value.lower(), [*OF_VALUES, *OF_TREES], n=1, cutoff=0.7)
             if close or node.value.isascii():
                 return f"unknown function {typed!r:.40}" + (f"; did you mean {close[0]}?" if close else "")
+        if node.value in ("h", "r", "τ") and "s" in self.symbols and self.kernels:
+            return (
+                f"unknown name {typed!r}; beside s and t, write the lag as abs(s-t), or declare {typed} > 0"
+            )
         return f"unknown name {typed!r:.40}; declare a parameter by an assumption, such as {typed:.40} > 0"
 
     def _lattice(self, node: Node) -> sympy.Expr:

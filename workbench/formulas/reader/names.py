@@ -23,6 +23,7 @@ OF_VALUES: dict[str, Callable[..., sympy.Expr]] = {
     "sqrt": lambda x: checked_power(x, sympy.S.Half),
     "square": lambda x: checked_power(x, sympy.Integer(2)),
     "rational": lambda top, bottom: top / bottom,
+    "clip": lambda x, low, high: sympy.Min(sympy.Max(x, low, evaluate=False), high, evaluate=False),
     "unitstep": lambda x: sympy.Heaviside(x, 1),
     "sincpi": lambda x: sympy.sinc(sympy.pi * x),
     "exp1": _of_order("expint", 1),
