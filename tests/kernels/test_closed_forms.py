@@ -29,6 +29,7 @@ CONTINUOUS = [
     "3*abs(s-t)*besselk(1, 3*abs(s-t))", "(2*abs(s-t))^(4/3)*besselk(4/3, abs(s-t))", "exp(-1/(s-t)^2)",
     "(s-t)^2*besselk(0, abs(s-t))", "(s+t)^2*log(s+t)", "(exp(max(s,t)) - exp(min(s,t)))/abs(s-t)",
     "abs(s-t)*log(1 + 1/abs(s-t))", "sin(abs(s-t))^2/abs(s-t)^(1/2)",
+    "besselk(1, 3*abs(s-t))/besselk(1, abs(s-t))",
 ]  # fmt: skip
 
 
@@ -58,12 +59,18 @@ def test_the_checker_sees_that_the_extension_is_analytic(text):
         ("1/|h|", None), ("sin(h)/h^2", None), ("log|h|", None), ("besselk(0, h)", None), ("cos(1/h)", None),
         ("h^(1/2)*besselk(1, h)", None), ("exp(1/h^2)", None), ("(sin(h) + h^2/10^30)/h^2 - 1/h^3", None),
         ("(cos(h) - 1 + 1/10^60)/h^2", None), ("h^a*besselk(a, h)", "a >= 0"), ("h^a*log(h)", "a"),
+        ("sin(h*log(h))/h", None), ("sign(s-t)/(s-t)", None), ("(1 - nugget)/h", None),
     ],
 )  # fmt: skip
 def test_a_true_singularity_stays(text, assume):
     kernel = wb.kernel(text, assume)
     with pytest.raises(wb.InputError, match="no finite real value"):
         (kernel.subs(a=0) if assume else kernel)(1, 1)
+
+
+def test_a_factor_that_is_zero_nearby_switches_the_others_off():
+    assert wb.kernel("Heaviside(h - 1)/h + 1")(2, 2) == 1
+    assert wb.kernel("sqrt(1 - h^2)*(h < 1)")(0, 2) == 0
 
 
 @pytest.mark.parametrize("nu", ["1/3", "1/2", "1", "3/2", "2", "7/2", "27/10", "40"])

@@ -5,9 +5,13 @@ from collections.abc import Sequence
 
 import sympy
 
-from workbench.formulas.constants import size
 from workbench.formulas.field import Field
 from workbench.formulas.quotients import Quotient, TooLarge
+
+
+def size(expression: sympy.Basic) -> int:
+    """The number of nodes in the expression's tree."""
+    return 1 + sum(size(argument) for argument in expression.args)
 
 
 def cancels(expression: sympy.Expr) -> bool:

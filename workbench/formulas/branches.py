@@ -1,7 +1,8 @@
 """Choosing between the branches of min, max, abs, sign, floor and Piecewise."""
 
 import functools
-from collections.abc import Callable, Mapping
+import itertools
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import sympy
@@ -117,10 +118,46 @@ def value_at(formula: sympy.Expr, values: Mapping[Any, Any], sign_of: SignOf) ->
                 raise _Undefined
         return substitute(node, values)
 
+    @functools.cache
+    def sign_here(gate: sympy.Expr) -> int | None:
+        return sign_of(checked(gate))
+
     try:
-        return checked(choose(formula, lambda gate: sign_of(checked(gate))))
+        for part in _parts_in_force(formula, sign_here):
+            checked(part)
+        return checked(choose(formula, sign_here))
     except _Undefined:
         return sympy.nan
+
+
+def _parts_in_force(node: Any, sign_of: SignOf) -> Iterator[sympy.Expr]:
+    """The factors beside a branch that is 0 at the point, which would otherwise vanish unexamined.
+
+    A branch that is 0 on both sides of the point too does switch them off, as in sqrt(1 - x) Heaviside(1 - x).
+    """
+    if not has_branches(node):
+        return
+    parts = node.args
+    if isinstance(node, sympy.Piecewise):
+        undismissed = (piece for piece in parts if choose(piece.cond, sign_of) is not sympy.false)
+        parts = [
+            piece.expr
+            for piece in itertools.islice(undismissed, 1)
+            if choose(piece.cond, sign_of) is sympy.true
+        ]
+    elif node.is_Mul and (zeros := [x for x in parts if has_branches(x) and choose(x, sign_of) == 0]):
+        if any(_vanishes_nearby(zero, sign_of) for zero in zeros):
+            return
+        yield from (choose(part, sign_of) for part in parts)
+    for part in parts:
+        yield from _parts_in_force(part, sign_of)
+
+
+def _vanishes_nearby(node: sympy.Expr, sign_of: SignOf) -> bool:
+    def nudged(side: int) -> SignOf:
+        return lambda gate: side if sign_of(gate) == 0 else sign_of(gate)
+
+    return all(choose(node, nudged(side)) == 0 for side in (-1, 1))
 
 
 class _Undefined(ArithmeticError):

@@ -4,13 +4,16 @@ import hashlib
 from collections.abc import Callable
 from typing import Any
 
+import flint
 import sympy
-from sympy.core.expr import AtomicExpr
+
+from workbench.formulas.algebra import size as size
+from workbench.formulas.evaluation import KnownNumber, enclose, to_digits
 
 _LONGEST_SPELLED_OUT = 3000
 
 
-class Constant(AtomicExpr):
+class Constant(KnownNumber):
     """An exact real number that stands for its `definition`, which may hold earlier constants.
 
     Constants nest hundreds deep, so nothing recurses through them: they are compared by a `fingerprint` of the
@@ -23,7 +26,7 @@ class Constant(AtomicExpr):
     uses: set["Constant"]
     depth: int
     fingerprint: bytes
-    balls: dict[int, Any]  # by precision
+    balls: dict[int, flint.arb]  # by precision
 
     def __new__(cls, definition: sympy.Expr, index: int) -> "Constant":
         constant = super().__new__(cls)
@@ -50,12 +53,16 @@ class Constant(AtomicExpr):
                 waiting += constant.uses
         return sorted(found.values(), key=lambda constant: constant.depth)
 
+    def ball(self) -> flint.arb:
+        bits = flint.ctx.prec
+        for constant in self.innermost_first(lambda inner: bits in inner.balls):
+            constant.balls[bits] = enclose(constant.definition)
+        return self.balls[bits]
+
     def sort_key(self, order: object = None) -> Any:
         return sympy.Symbol(f"c{self.index:06}").sort_key()
 
     def _eval_evalf(self, prec: int) -> sympy.Float:
-        from workbench.formulas.evaluation import to_digits
-
         digits = prec * 3 // 10 + 3
         return sympy.Float(to_digits(self, digits), digits)
 
@@ -83,10 +90,13 @@ def _fingerprint(expression: sympy.Basic) -> bytes:
     return hashlib.sha256(type(expression).__name__.encode() + b":" + content).digest()
 
 
-class _HeldPi(AtomicExpr):
+class _HeldPi(KnownNumber):
     """π under another name, so that SymPy does not turn cos(2π/5) into radicals that no longer cancel."""
 
     is_number = is_positive = is_finite = is_commutative = True
+
+    def ball(self) -> flint.arb:
+        return flint.arb.pi()
 
     def _eval_evalf(self, prec: int) -> sympy.Float:
         return sympy.pi._eval_evalf(prec)
@@ -120,11 +130,6 @@ def renumbering(*expressions: sympy.Basic) -> dict[Constant, Constant]:
     for index, constant in enumerate(constants_in(*expressions), start=1):
         renamed[constant] = Constant(constant.definition.xreplace(renamed), index)
     return renamed
-
-
-def size(expression: sympy.Basic) -> int:
-    """The number of nodes in the expression's tree."""
-    return 1 + sum(size(argument) for argument in expression.args)
 
 
 def spelled_out(expression: sympy.Expr) -> sympy.Expr:

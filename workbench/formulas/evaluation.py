@@ -15,7 +15,6 @@ from workbench.arithmetic.ball import to_mpmath
 from workbench.arithmetic.precision import working_precision
 from workbench.errors import InputError
 from workbench.formulas.algebra import cancels
-from workbench.formulas.constants import HELD_PI, Constant
 from workbench.formulas.vocabulary import SMOOTH
 
 Values = Mapping[sympy.Symbol, Any]
@@ -32,6 +31,14 @@ _ARB_NAMES = {
     **{f"bessel{kind}": f"bessel_{kind}" for kind in "jiky"},
 }
 _HOLDS_FOR_SIGNS = {"<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1), "==": (0,), "!=": (-1, 1)}
+
+
+class KnownNumber(sympy.AtomicExpr):
+    """A real number that SymPy treats as an atom, and that can enclose itself."""
+
+    def ball(self) -> flint.arb:
+        """An enclosure at Arb's current precision."""
+        raise NotImplementedError
 
 
 class Floats:
@@ -211,16 +218,13 @@ def as_piecewise(step: sympy.Expr) -> sympy.Piecewise:
 
 @functools.lru_cache(maxsize=20_000)
 def _constant_ball(number: sympy.Expr, bits: int) -> Any:
-    if isinstance(number, Constant):
-        for constant in number.innermost_first(lambda inner: bits in inner.balls):
-            constant.balls[bits] = enclose(constant.definition)
-        return number.balls[bits]
+    if isinstance(number, KnownNumber):
+        return number.ball()
     if isinstance(number, sympy.CRootOf):
         roots: Any = flint.fmpz_poly([int(c) for c in reversed(number.poly.all_coeffs())]).complex_roots()
         return sorted(root.real for root, _ in roots if root.imag.is_zero())[number.index]
     named = {
         sympy.pi: flint.arb.pi(),
-        HELD_PI: flint.arb.pi(),
         sympy.E: flint.arb.const_e(),
         sympy.I: flint.acb(0, 1),
     }

@@ -71,16 +71,15 @@ def _sum(
     if not (high - low).is_infinite:
         if high - low >= MAX_SUMMED_TERMS:
             raise InputError(f"a finite sum has at most {MAX_SUMMED_TERMS:,} terms")
-        total = numerical_value(
-            term, columns | {k: np.arange(int(low), int(high) + 1, dtype=np.float64)}, depth
-        ).sum(axis=1)
+        every_index: Floats = np.arange(int(low), int(high) + 1).astype(np.float64)
+        total = numerical_value(term, columns | {k: every_index}, depth).sum(axis=1)
         return total, np.zeros_like(total)
     # Each way to infinity, as its first index and its step.
     ways = [(low, 1)] if low.is_finite else [(high, -1)] if high.is_finite else [(0, 1), (-1, -1)]
     total, taken = np.zeros(len(next(iter(values.values())))), 0
     while True:
         steps = np.arange(taken, max(2 * taken, _FIRST_TERMS))
-        indices = np.concatenate([float(first) + step * steps for first, step in ways])
+        indices: Floats = np.concatenate([float(first) + step * steps for first, step in ways])
         terms = numerical_value(term, columns | {k: indices}, depth)
         total, error, taken = total + terms.sum(axis=1), np.abs(terms).sum(axis=1), steps[-1] + 1
         has_settled = taken > _FIRST_TERMS and (error <= _AIM * np.abs(total).max()).all()

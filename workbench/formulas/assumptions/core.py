@@ -9,10 +9,9 @@ from typing import NamedTuple, TypeAlias
 import sympy
 
 from workbench.errors import InputError
-from workbench.formulas.assumptions import samples
 from workbench.formulas.assumptions.bounds import Bound, Fact, possible_signs
 from workbench.formulas.assumptions.elimination import Contradiction, NotNested, nested_bounds
-from workbench.formulas.assumptions.samples import Values
+from workbench.formulas.assumptions.samples import Values, central, on_boundary, spread
 from workbench.formulas.printing import readable
 from workbench.formulas.reader import Reader
 
@@ -195,7 +194,7 @@ class Assumptions:
 
     def sample(self, seed: int = 0, denominator: int = 9973) -> Values:
         """Allowed values of all symbols. A large denominator makes coincidences unlikely."""
-        return samples.central(self.bounds, seed, denominator)
+        return central(self.bounds, seed, denominator)
 
     def generic_sample(self, seed: int = 0) -> Values:
         """Short allowed values that are no special case, as H = 1/2 or an exponent 1 would be.
@@ -203,7 +202,7 @@ class Assumptions:
         >>> Assumptions.read("0 < H < 1, p > 0").generic_sample()
         {H: 3/7, p: 12/11}
         """
-        return samples.central(self.bounds, seed, None)
+        return central(self.bounds, seed, None)
 
     def boundary_samples(self, count: int = 32) -> list[Values]:
         """At most `count` allowed values at closed ends, and then at corners.
@@ -211,7 +210,7 @@ class Assumptions:
         >>> Assumptions.read("0 <= a <= b <= 1").boundary_samples()[:2]
         [{a: 0, b: 3/7}, {a: 1, b: 1}]
         """
-        return _distinct(samples.on_boundary(self.bounds), count)
+        return _distinct(on_boundary(self.bounds), count)
 
     def spread_samples(self, count: int = 11) -> list[Values]:
         """At most `count` allowed values from all over the ranges, the tamest first.
@@ -219,7 +218,7 @@ class Assumptions:
         >>> Assumptions.read("θ > 0").spread_samples(3)
         [{θ: 3/4}, {θ: 6}, {θ: 1/6}]
         """
-        return _distinct(samples.spread(self.bounds), count)
+        return _distinct(spread(self.bounds), count)
 
 
 def _distinct(candidates: Iterator[Values], count: int) -> list[Values]:

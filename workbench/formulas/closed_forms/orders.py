@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import sympy
 
-from workbench.formulas.algebra import cancels
+from workbench.formulas.algebra import cancels, size
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.branches import has_branches
-from workbench.formulas.constants import size
 from workbench.formulas.special import bessel_series, gamma, hypergeometric
 
 _HIGHEST_ORDER = 12  # of a cancellation between terms

@@ -104,12 +104,14 @@ def _extended(formula: sympy.Expr, line: _Line, known: Assumptions) -> sympy.Exp
     if not _is_undefined_on(formula, line, known):
         return formula
     parts = [piece.expr for piece in formula.args] if isinstance(formula, sympy.Piecewise) else formula.args
-    formula = substitute(formula, {part: _extended(part, line, known) for part in parts})
-    if isinstance(formula, sympy.Expr) and _is_undefined_on(formula, line, known):
-        for extend in (_analytic_across, _analytic_on_each_side, _with_its_limit):
-            with contextlib.suppress(NoExpansion, InputError):
-                return extend(formula, line, known)
-    return formula
+    by_parts = substitute(formula, {part: _extended(part, line, known) for part in parts})
+    if isinstance(formula, sympy.Expr) and _is_undefined_on(by_parts, line, known):
+        # A part that was given its limit has branches, which may hide how the whole behaves.
+        for whole in dict.fromkeys([by_parts, formula]):
+            for extend in (_analytic_across, _analytic_on_each_side, _with_its_limit):
+                with contextlib.suppress(NoExpansion, InputError):
+                    return extend(whole, line, known)
+    return by_parts
 
 
 def _power_times_analytic(formula: sympy.Expr, x: sympy.Symbol, known: Assumptions) -> sympy.Expr:
