@@ -1,7 +1,6 @@
-"""Cancelling, factoring and solving: quick, and with relations such as sin² + cos² = 1 built in."""
+"""Cancelling and factoring: quick, and with relations such as sin² + cos² = 1 built in."""
 
 import functools
-from collections.abc import Sequence
 
 import sympy
 
@@ -43,19 +42,3 @@ def tidy(expression: sympy.Expr) -> sympy.Expr:
         return expression
     simpler = expression.has(sympy.I) or result.free_symbols < expression.free_symbols
     return result if simpler or size(result) <= size(expression) else expression
-
-
-def solve_square(rows: Sequence[Sequence[sympy.Expr]]) -> list[sympy.Expr]:
-    """The real solution of equations [coefficients..., right side] whose leading minors are all non-zero."""
-    field = Field(entry for row in rows for entry in row)
-    table = [[field.convert(entry).cancelled() for entry in row] for row in rows]
-    for step in range(len(table)):
-        inverse = table[step][step] ** -1
-        table[step] = pivot_row = [(entry * inverse).cancelled() for entry in table[step]]
-        for index, row in enumerate(table):
-            if index != step and not row[step].top.is_zero():
-                table[index] = [
-                    (entry - row[step] * above).cancelled()
-                    for entry, above in zip(row, pivot_row, strict=True)
-                ]
-    return [field.formula(row[-1]) for row in table]

@@ -124,14 +124,6 @@ def constants_in(*expressions: sympy.Basic) -> list[Constant]:
     return sorted(found, key=lambda constant: constant.index)
 
 
-def renumbering(*expressions: sympy.Basic) -> dict[Constant, Constant]:
-    """Replacements that number the constants in use from 1."""
-    renamed: dict[Constant, Constant] = {}
-    for index, constant in enumerate(constants_in(*expressions), start=1):
-        renamed[constant] = Constant(constant.definition.xreplace(renamed), index)
-    return renamed
-
-
 def spelled_out(expression: sympy.Expr) -> sympy.Expr:
     """The same value with each constant replaced by its definition, unless that would be too long to use."""
     result = expression
