@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from workbench.cli.common import JsonOption, PlotOption, print_json, progress_bar, tell
+from workbench.cli.common import JsonOption, PlotOption, SheetOption, print_json, progress_bar, tell
 from workbench.cli.interrupts import ends_at_once
 from workbench.errors import InputError
 
@@ -33,16 +33,22 @@ def complete(
         float | None,
         typer.Option(metavar="X", help="In floating point, the share of a variance that counts as zero."),
     ] = None,
+    nearest: Annotated[
+        bool,
+        typer.Option("--nearest", help="If the entries are no covariance, move to the nearest that are."),
+    ] = False,
     labels: Annotated[
         bool | None,
         typer.Option("--labels/--no-labels", help="Whether the file has labels, if that is unclear."),
     ] = None,
+    sheet: SheetOption = None,
     plot: PlotOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Complete a covariance matrix that has unknown entries.
 
     The result is the canonical completion or, on a pattern that is not chordal, that of greatest determinant.
+    Entries that fail to be a covariance only because they were rounded move to valid ones that round to them.
     """
     from workbench import files
     from workbench.files.writing import check_matrix_name
@@ -50,16 +56,24 @@ def complete(
 
     if exact and digits is not None:
         raise InputError("choose either --exact or --digits, not both")
+    if nearest and (exact or digits is not None):
+        raise InputError("exact entries are never moved, so --nearest goes with neither --exact nor --digits")
     if output:
         check_matrix_name(output, exact or digits is not None)
-    given = files.read_matrix(file, exact=exact or digits is not None, labels=labels)
+    given = files.read_matrix(file, exact=exact or digits is not None, labels=labels, sheet=sheet)
     for note in given.notes:
         tell(f"note: {note}")
     slow = len(given.values) >= _ROWS_WORTH_A_BAR and sys.stderr.isatty()
     try:
         with progress_bar("completing") if slow else nullcontext() as progress, ends_at_once():
             report = completion_report(
-                given.values, digits=digits, exact=exact or None, tolerance=tolerance, progress=progress
+                given.values,
+                digits=digits,
+                exact=exact or None,
+                tolerance=tolerance,
+                nearest=nearest,
+                decimals=given.decimals,
+                progress=progress,
             )
     except InputError as error:
         raise _explained(error, given, as_json) from error
@@ -104,6 +118,8 @@ def _summary(
         "size": len(report.matrix),
         "rank": report.rank,
         "estimated_error": report.error if report.arithmetic == "float" else None,
+        "moved": report.moved,
+        "notes": list(given.notes),
         "warnings": list(report.notes),
         "labels": given.labels,
         **({"output": str(output)} if output else {"matrix": _plain(report.matrix, digits)}),

@@ -1,4 +1,8 @@
-"""Chordality and cliques, found on the adjacency matrix itself by maximum cardinality search."""
+"""Chordality and cliques, found on the adjacency matrix itself by maximum cardinality search.
+
+Tarjan and Yannakakis, *Simple linear-time algorithms to test chordality of graphs* (1984). The search works on any
+storage through a function that lists neighbours, which is why it and its paths are not left to a library.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -37,14 +41,17 @@ class CliqueSequence:
 
     def between(self, i: int, j: int) -> list[Indices]:
         """The separators on the way from position i to position j that contain neither."""
-        climbs = []
-        for position in (i, j):
-            climbs.append([int(np.searchsorted(self.bounds, position, side="right")) - 1])
-            while (parent := int(self.parents[climbs[-1][-1]])) >= 0:
-                climbs[-1].append(parent)
-        shared = set(climbs[0]) & set(climbs[1])
-        crossed = (self.separators[k] for k in (*climbs[0], *climbs[1][::-1]) if k not in shared)
+        up, down = self._ancestors(i), self._ancestors(j)[::-1]
+        shared = set(up) & set(down)
+        crossed = (self.separators[k] for k in (*up, *down) if k not in shared)
         return [rows for rows in crossed if i not in rows and j not in rows]
+
+    def _ancestors(self, position: int) -> list[int]:
+        """The clique that brings a position, its parent, and so on to the root."""
+        cliques = [int(np.searchsorted(self.bounds, position, side="right")) - 1]
+        while (parent := int(self.parents[cliques[-1]])) >= 0:
+            cliques.append(parent)
+        return cliques
 
     @cached_property
     def positions(self) -> Indices:
@@ -61,7 +68,8 @@ def clique_sequence(mask: Mask) -> CliqueSequence | list[int]:
 def sequence_of(first: Indices, entries: int, neighbours: Neighbours) -> CliqueSequence | list[int]:
     """`clique_sequence` for any storage: each row's first column, the number of entries, and each row."""
     size = len(first)
-    if (np.diff(first) >= 0).all() and entries == size + 2 * (np.arange(size) - first).sum():
+    entries_if_serrated = size + 2 * (np.arange(size) - first).sum()
+    if (np.diff(first) >= 0).all() and entries == entries_if_serrated:
         return staircase(first)
     return _search(size, neighbours)
 
@@ -77,30 +85,31 @@ def staircase(first: Indices) -> CliqueSequence:
 
 def _search(size: int, neighbours: Neighbours) -> CliqueSequence | list[int]:
     """Visit next the vertex with most visited neighbours; in a chordal graph those always form a clique."""
-    weight, step_of, clique_of = np.zeros(size, np.int32), np.full(size, size), np.zeros(size, np.intp)
-    marked = np.full(size, -1)
+    visited_neighbours, step_of = np.zeros(size, np.int32), np.full(size, size)
+    clique_of, marked_at = np.zeros(size, np.intp), np.full(size, -1)
     separators: list[Indices] = []
     members: list[list[int]] = []
     parents: list[int] = []
-    previous = size
+    previous_count = size
     for step in range(size):
-        vertex = int(weight.argmax())
+        vertex = int(visited_neighbours.argmax())
         around = neighbours(vertex)
         steps = step_of[around]
         earlier, latest = around[steps < size], -1
         if len(earlier):
+            # By induction, the earlier neighbours are a clique if the latest of them is joined to the rest.
             latest = int(earlier[steps[steps < size].argmax()])
-            marked[neighbours(latest)] = step
-            if (marked[earlier] != step).any():
+            marked_at[neighbours(latest)] = step
+            if (marked_at[earlier] != step).any():
                 return _chordless_cycle(vertex, step_of < size, neighbours)
-        if len(earlier) <= previous:
+        if len(earlier) <= previous_count:  # the vertex does not extend the last clique, so it starts one
             separators.append(earlier)
             members.append([])
             parents.append(int(clique_of[latest]) if len(earlier) else -1)
         members[-1].append(vertex)
-        previous, step_of[vertex], clique_of[vertex] = len(earlier), step, len(members) - 1
-        weight[around] += 1
-        weight[vertex] = -size - 1
+        previous_count, step_of[vertex], clique_of[vertex] = len(earlier), step, len(members) - 1
+        visited_neighbours[around] += 1
+        visited_neighbours[vertex] = -size - 1  # so that it is never chosen again
     return _depth_first(separators, members, parents)
 
 
@@ -165,6 +174,7 @@ def reach(start: int, allowed: Mask, neighbours: Neighbours) -> dict[int, int]:
 
 
 def path_to(end: int, before: dict[int, int]) -> list[int]:
+    """The path from the start of a `reach` to `end`."""
     path = [end]
     while before[path[-1]] != path[-1]:
         path.append(before[path[-1]])

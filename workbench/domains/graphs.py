@@ -8,28 +8,31 @@ import numpy as np
 
 from workbench.domains.elimination import CliqueSequence, Indices, Mask, clique_sequence
 from workbench.errors import InputError
+from workbench.verdict import Verdict
 
 if TYPE_CHECKING:
     import networkx
 
 MAX_VERTICES = 40_000
-MAX_LISTED = 100_000  # cliques or separators, of which a graph can have exponentially many
+MAX_LISTED = 100_000  # cliques, of which a graph can have exponentially many
 CLIQUES_SEARCHED = 5_000  # where a search for one bad or singular clique gives up
 
 
-@dataclass(frozen=True)
-class Chordality:
-    """Whether a graph is chordal and, if not, a `cycle` of four or more vertices that has no chord.
+@dataclass(frozen=True, repr=False)
+class Chordality(Verdict):
+    """Whether a graph is `chordal` and, if not, a `cycle` of four or more vertices that has no chord.
 
-    >>> bool(chordality(np.ones((4, 4), dtype=bool)))
+    >>> chordality(np.ones((4, 4), dtype=bool)).chordal
     True
     """
 
-    chordal: bool
-    cycle: list[Any] | None = None
+    @property
+    def chordal(self) -> bool:
+        return bool(self)
 
-    def __bool__(self) -> bool:
-        return self.chordal
+    @property
+    def cycle(self) -> list[Any] | None:
+        return self.witness
 
 
 def chordality(graph: Any) -> Chordality:
@@ -37,11 +40,15 @@ def chordality(graph: Any) -> Chordality:
 
     >>> import networkx as nx
     >>> chordality(nx.cycle_graph(4))
-    Chordality(chordal=False, cycle=[3, 0, 1, 2])
+    the graph is chordal: REFUTED
+      the cycle [3, 0, 1, 2] has no chord
     """
     mask, nodes = adjacency(graph)
-    found = clique_sequence(mask)
-    return Chordality(False, [nodes[k] for k in found]) if isinstance(found, list) else Chordality(True)
+    claim, found = "the graph is chordal", clique_sequence(mask)
+    if not isinstance(found, list):
+        return Chordality(claim, "proved", "its vertices have a perfect elimination order")
+    cycle = [nodes[k] for k in found]
+    return Chordality(claim, "refuted", f"the cycle {cycle!s:.200} has no chord", witness=cycle)
 
 
 def maximal_cliques(graph: Any) -> list[frozenset[Any]]:
@@ -128,9 +135,8 @@ def adjacency(graph: Any) -> tuple[Mask, list[Any]]:
         row_of = {node: row for row, node in enumerate(graph)}
         mask = np.eye(len(graph), dtype=bool)
         for node, neighbours in graph.adjacency():
-            mask[row_of[node], np.fromiter(map(row_of.__getitem__, neighbours), np.intp, len(neighbours))] = (
-                True
-            )
+            columns = np.fromiter(map(row_of.__getitem__, neighbours), np.intp, len(neighbours))
+            mask[row_of[node], columns] = True
         return mask, list(graph)
     try:
         given = np.asarray(graph)
@@ -149,6 +155,15 @@ def adjacency(graph: Any) -> tuple[Mask, list[Any]]:
         mask = mask | mask.T
     np.fill_diagonal(mask, True)
     return mask, list(range(len(mask)))
+
+
+def rows_of(nodes: list[Any], vertices: list[Any]) -> list[int]:
+    """The rows of the mask that some vertices have."""
+    row_of = {node: row for row, node in enumerate(nodes)}
+    try:
+        return [row_of[vertex] for vertex in vertices]
+    except (KeyError, TypeError) as error:
+        raise InputError(f"not a vertex of the graph: {error}") from error
 
 
 def _cliques(sequence: CliqueSequence, nodes: list[Any]) -> list[frozenset[Any]]:

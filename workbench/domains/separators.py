@@ -1,29 +1,33 @@
 """Separation, in a graph and in the continuum."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from workbench.domains.elimination import Indices, Mask, clique_sequence, components, path_to, reach
-from workbench.domains.graphs import MAX_LISTED, adjacency, is_finite_pattern
+from workbench.domains.elimination import CliqueSequence, clique_sequence, path_to, reach
+from workbench.domains.graphs import adjacency, is_finite_pattern, rows_of
+from workbench.domains.separator_search import LazySeparators, search_separators
 from workbench.errors import InputError
+from workbench.verdict import Verdict
 
 
-@dataclass(frozen=True)
-class Separation:
-    """Whether a set separates two vertices and, if not, a `path` between them that avoids it.
+@dataclass(frozen=True, repr=False)
+class Separation(Verdict):
+    """Whether a set has `separated` two vertices and, if not, a `path` between them that avoids it.
 
-    >>> bool(separates("0:3/5, 2/5:1", "2/5:3/5", 0, 1))
+    >>> separates("0:3/5, 2/5:1", "2/5:3/5", 0, 1).separated
     True
     """
 
-    separated: bool
-    path: list[Any] | None = None
+    @property
+    def separated(self) -> bool:
+        return bool(self)
 
-    def __bool__(self) -> bool:
-        return self.separated
+    @property
+    def path(self) -> list[Any] | None:
+        return self.witness
 
 
 def separates(graph: Any, given: Any, u: Any, v: Any) -> Separation:
@@ -34,21 +38,29 @@ def separates(graph: Any, given: Any, u: Any, v: Any) -> Separation:
 
     >>> import networkx as nx
     >>> separates(nx.cycle_graph(4), [1], 0, 2)
-    Separation(separated=False, path=[0, 3, 2])
-    >>> separates("0:3/5, 2/5:1", "2/5:1/2", "1/5", "9/10")
-    Separation(separated=False, path=[1/5, 3/5, 9/10])
+    the set separates 0 from 2: REFUTED
+      the path [0, 3, 2] avoids it
+    >>> separates("0:3/5, 2/5:1", "2/5:1/2", "1/5", "9/10").path
+    [1/5, 3/5, 9/10]
     """
-    if not is_finite_pattern(graph):
-        return _in_continuum(graph, given, u, v)
+    find_path = _path_in_graph if is_finite_pattern(graph) else _path_in_continuum
+    claim, path = f"the set separates {u} from {v}", find_path(graph, given, u, v)
+    if path is None:
+        return Separation(claim, "proved", "every path between them meets it")
+    return Separation(claim, "refuted", f"the path {path!s:.200} avoids it", witness=path)
+
+
+def _path_in_graph(graph: Any, given: Any, u: Any, v: Any) -> list[Any] | None:
+    """A shortest path that avoids the given vertices, if there is one."""
     mask, nodes = adjacency(graph)
-    start, end, *blocked = _rows(nodes, [u, v, *(given if np.iterable(given) else [given])])
+    start, end, *blocked = rows_of(nodes, [u, v, *(given if np.iterable(given) else [given])])
     allowed = np.ones(len(mask), dtype=bool)
     allowed[blocked] = False
     before = reach(start, allowed, lambda vertex: mask[vertex].nonzero()[0]) if allowed[start] else {}
-    return Separation(False, [nodes[k] for k in path_to(end, before)]) if end in before else Separation(True)
+    return [nodes[row] for row in path_to(end, before)] if end in before else None
 
 
-def _in_continuum(source: Any, given: Any, u: Any, v: Any) -> Separation:
+def _path_in_continuum(source: Any, given: Any, u: Any, v: Any) -> list[Any] | None:
     """A step stays within one interval, so a path needs a free point in each overlap between u and v."""
     from workbench.domains.covers import Span, compare, cover, read_point_set
     from workbench.domains.regions import Domain
@@ -68,7 +80,7 @@ def _in_continuum(source: Any, given: Any, u: Any, v: Any) -> Separation:
         return compare(span.low, point, known) <= 0 <= compare(span.high, point, known)
 
     def free_point(overlap: Span) -> Any:
-        """One past the closed span that covers the overlap's start, if any does, and before the next."""
+        """A point of the overlap that is not given: its start, or a point in the first gap after it."""
         covering = next((span for span in blocked if holds(span, overlap.low)), None)
         if covering is None:
             return overlap.low
@@ -83,71 +95,43 @@ def _in_continuum(source: Any, given: Any, u: Any, v: Any) -> Separation:
         if not home:
             raise InputError(f"the point {point} lies in no interval of the cover")
     if any(holds(span, point) for span in blocked for point in ends):
-        return Separation(True)
+        return None
     backwards = homes[0][0] > homes[1][-1]
     left, right = homes[::-1] if backwards else homes
     steps = [overlap and free_point(overlap) for overlap in omega.overlaps[left[-1] : right[0]]]
     if any(step is None for step in steps):
-        return Separation(True)
-    return Separation(False, list(dict.fromkeys([ends[0], *(steps[::-1] if backwards else steps), ends[1]])))
+        return None
+    return list(dict.fromkeys([ends[0], *(steps[::-1] if backwards else steps), ends[1]]))
 
 
-def minimal_separators(graph: Any, u: Any = None, v: Any = None) -> list[frozenset[Any]]:
+def minimal_separators(graph: Any, u: Any = None, v: Any = None) -> Sequence[frozenset[Any]]:
     """The sets that separate u from v and have no smaller subset that does; by default, for any u and v.
 
-    The empty set is one if the graph is not connected. Adjacent vertices have none.
+    The empty set is one if the graph is not connected. Adjacent vertices have none. A graph that is not
+    chordal can have exponentially many, so they are found only as they are asked for.
 
     >>> import networkx as nx
     >>> minimal_separators(nx.path_graph(4)), minimal_separators(nx.cycle_graph(4), 0, 2)
     ([frozenset({1}), frozenset({2})], [frozenset({1, 3})])
+    >>> len(minimal_separators(nx.cycle_graph(500))[:3])
+    3
     """
     mask, nodes = adjacency(graph)
     if (u is None) != (v is None):
         raise InputError("give both u and v, or neither")
-    pair = None if u is None else _rows(nodes, [u, v])
+    pair = None if u is None else rows_of(nodes, [u, v])
     if pair and mask[pair[0], pair[1]]:
         return []
     cliques = clique_sequence(mask)
     if isinstance(cliques, list):
-        found = _all_separators(mask)
-        if pair:
-            found = [each for each in found if _is_minimal_between(mask, each, pair)]
-    else:
-        between = cliques.between(*cliques.positions[pair]) if pair else cliques.separators[1:]
-        found = list(dict.fromkeys(frozenset(cliques.order[rows].tolist()) for rows in between))
-        if pair:
-            found = [each for each in found if not any(other < each for other in found)]
-    return [frozenset(map(nodes.__getitem__, rows)) for rows in sorted(map(sorted, found))]
+        return LazySeparators(search_separators(mask, pair), nodes)
+    return [frozenset(nodes[row] for row in rows) for rows in _of_clique_tree(cliques, pair)]
 
 
-def _all_separators(mask: Mask) -> list[frozenset[int]]:
-    """Borders of the components left by a vertex's neighbourhood, alone or with a separator it is in."""
-    seen: dict[frozenset[int], None] = {}
-    waiting = list(mask)
-    while waiting:
-        for _, border in _borders(mask, waiting.pop()):
-            if (separator := frozenset(np.flatnonzero(border).tolist())) not in seen:
-                seen[separator] = None
-                waiting += [border | mask[vertex] for vertex in separator]
-        if len(seen) > MAX_LISTED:
-            raise InputError(f"the graph has more than {MAX_LISTED} minimal separators")
-    return list(seen)
-
-
-def _borders(mask: Mask, removed: Mask) -> Iterator[tuple[Indices, Mask]]:
-    """Each component that is left, and its neighbours among the removed vertices."""
-    return ((part, mask[part].any(axis=0) & removed) for part in components(mask, ~removed))
-
-
-def _is_minimal_between(mask: Mask, separator: frozenset[int], pair: list[int]) -> bool:
-    removed = np.isin(np.arange(len(mask)), list(separator))
-    full = [part for part, border in _borders(mask, removed) if (border == removed).all()]
-    return sum((pair[0] in part) != (pair[1] in part) for part in full) == 2
-
-
-def _rows(nodes: list[Any], vertices: list[Any]) -> list[int]:
-    row_of = {node: row for row, node in enumerate(nodes)}
-    try:
-        return [row_of[vertex] for vertex in vertices]
-    except (KeyError, TypeError) as error:
-        raise InputError(f"not a vertex of the graph: {error}") from error
+def _of_clique_tree(cliques: CliqueSequence, pair: list[int] | None) -> list[list[int]]:
+    """In a chordal graph, the minimal separators are those of a clique tree."""
+    separators = cliques.between(*cliques.positions[pair]) if pair else cliques.separators[1:]
+    found = {frozenset(cliques.order[positions].tolist()) for positions in separators}
+    if pair:
+        found = {each for each in found if not any(other < each for other in found)}
+    return sorted(map(sorted, found))

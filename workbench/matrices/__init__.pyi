@@ -1,6 +1,5 @@
 from .completion import complete_matrix as complete_matrix
 from .completion import completion_report as completion_report
-from .evaluation import AccuracyWarning as AccuracyWarning
 from .factored import FactoredCompletion as FactoredCompletion
 from .factored import factor_band as factor_band
 from .factored import factor_completion as factor_completion
@@ -11,6 +10,7 @@ from .input.entries import read_entries as read_entries
 from .input.grids import partial_matrix as partial_matrix
 from .input.partial import Partial as Partial
 from .input.partial import read_partial as read_partial
+from .notes import AccuracyWarning as AccuracyWarning
 from .questions.conditioning import projection as projection
 from .questions.conditioning import rank as rank
 from .questions.conditioning import schur_complement as schur_complement

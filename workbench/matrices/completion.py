@@ -12,8 +12,8 @@ import numpy as np
 from workbench.arguments import whole_number
 from workbench.arithmetic.protocol import Matrix
 from workbench.matrices.any_pattern import complete_any_pattern
-from workbench.matrices.evaluation import warn
 from workbench.matrices.input.partial import Partial, read_partial
+from workbench.matrices.notes import warn
 from workbench.matrices.report import Completion, Progress
 from workbench.matrices.validity import on_valid_entries
 

@@ -1,12 +1,7 @@
 """Run one computation in the arithmetic that the entries and options call for."""
 
 import math
-import os
-import sys
-import traceback
-import warnings
-from collections.abc import Callable, Sequence
-from itertools import takewhile
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -15,6 +10,7 @@ from workbench.arithmetic.floating import EPSILON, Floating, deviations
 from workbench.arithmetic.protocol import Arithmetic, Matrix
 from workbench.errors import InputError
 from workbench.matrices.input.entries import Mode
+from workbench.matrices.notes import warn
 
 if TYPE_CHECKING:
     from workbench.arithmetic.elimination import Rigorous
@@ -23,24 +19,9 @@ WARNING_ERROR = 1e-8  # in units of correlation
 NO_CORRECT_DIGIT = 2.0  # the same: no two correlations differ by more
 GUARD_DIGITS = 8
 SECOND_OPINION_MARGIN = 10
-_PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 # A computation returns an array of numbers, and any facts that are not numbers of the arithmetic.
 Computation = Callable[[Arithmetic], tuple[Matrix, Any]]
-
-
-class AccuracyWarning(UserWarning):
-    """A result is less accurate than its type suggests.
-
-    >>> from workbench.matrices import complete_matrix
-    >>> t = np.linspace(0, 1, 41)
-    >>> smooth = np.exp(-np.subtract.outer(t, t) ** 2)
-    >>> smooth[:16, 25:] = smooth[25:, :16] = np.nan
-    >>> with warnings.catch_warnings(record=True, action="always") as caught:
-    ...     _ = complete_matrix(smooth)
-    >>> caught[0].category is AccuracyWarning
-    True
-    """
 
 
 class Outcome(NamedTuple):
@@ -91,14 +72,6 @@ def accuracy_notes(error: float) -> list[str]:
         else "may have no correct digit"
     )
     return [f"ill-conditioned blocks: the result {loss}; give exact entries and ask for digits to do better"]
-
-
-def warn(notes: Sequence[str]) -> None:
-    """Raise the notes as one warning, at the line of the user's program that led to them."""
-    if notes:
-        files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe()))
-        depth = sum(1 for _ in takewhile(lambda file: file.startswith(_PACKAGE_FOLDER), files))
-        warnings.warn("; ".join(notes), AccuracyWarning, stacklevel=depth + 1)
 
 
 def exact_arithmetic(mode: Mode) -> "Rigorous":

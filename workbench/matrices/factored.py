@@ -14,11 +14,11 @@ from workbench.errors import InputError
 from workbench.matrices.blocks import compact
 from workbench.matrices.chordal.accuracy import float_chain, with_ridge
 from workbench.matrices.chordal.steps import times
-from workbench.matrices.evaluation import warn
 from workbench.matrices.input.entries import Mode, check_tolerance
 from workbench.matrices.input.partial import Chordal, Partial, read_partial
 from workbench.matrices.input.refusals import NoCovariance
 from workbench.matrices.input.sparse import MAX_FACTORED_ENTRIES, from_diagonals, from_sparse
+from workbench.matrices.notes import warn
 from workbench.matrices.validity import MAX_REPAIRED_ROWS, answer
 
 _UNSTEADY_ERROR = 1e-6  # in correlation; past this, errors may feed back along the chain

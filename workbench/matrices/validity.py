@@ -14,9 +14,10 @@ import numpy as np
 from workbench.arithmetic.floating import Floating, is_semidefinite
 from workbench.arithmetic.protocol import Arithmetic
 from workbench.errors import InputError
-from workbench.matrices.evaluation import rigorous, warn
+from workbench.matrices.evaluation import rigorous
 from workbench.matrices.input.partial import Partial, read_whole
 from workbench.matrices.input.refusals import NoCovariance, refusing_indefinite
+from workbench.matrices.notes import warn
 
 MAX_REPAIRED_ROWS = 5_000
 

@@ -1,5 +1,6 @@
 """A covariance matrix, with the region where it was known outlined."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from workbench.errors import InputError
+from workbench.matrices.input.containers import in_row_order
 from workbench.matrices.input.entries import read_entries
 from workbench.plots import style
 
@@ -27,14 +29,14 @@ def completion(
     >>> completion([[1, 0.5, 0.25], [0.5, 1, 0.5], [0.25, 0.5, 1]], np.eye(3, dtype=bool)).axes[0].get_title()
     'Covariance (Ω outlined)'
     """
-    (values,) = read_entries(matrix, exact=False)[1]
+    (values,) = read_entries(in_row_order(matrix), exact=False)[1]
     mask = ~np.isnan(values) if known is None else np.asarray(known, dtype=bool)
     places = np.arange(len(values)) if grid is None else read_entries(grid, exact=False)[1][0]
     if not values.shape == mask.shape == (len(places), len(places)) or (
         labels and len(labels) != len(places)
     ):
         raise InputError("the matrix must be square, and its mask, grid and labels must match it")
-    shown = slice(None, None, -(-len(values) // _MOST_CELLS))
+    shown = slice(None, None, math.ceil(len(values) / _MOST_CELLS))
     values, mask, places = values[shown, shown], mask[shown, shown], places[shown]
     with np.errstate(all="ignore"):
         correlations = values / np.sqrt(values.diagonal()) / np.sqrt(values.diagonal())[:, None]
@@ -55,7 +57,7 @@ def _number_rows(axes: Axes, labels: Sequence[str] | None) -> None:
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True))
         axes.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
         return
-    ticks = range(0, len(labels), -(-len(labels) // _MOST_LABELS))
+    ticks = range(0, len(labels), math.ceil(len(labels) / _MOST_LABELS))
     names = [f"{labels[tick]!s:.20}" for tick in ticks]
     axes.set_xticks(ticks, names, rotation=90, parse_math=False, fontsize="small")
     axes.set_yticks(ticks, names, parse_math=False, fontsize="small")

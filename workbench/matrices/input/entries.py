@@ -1,9 +1,10 @@
-"""Arrays as users give them, read into the entries of one arithmetic."""
+"""The one choice of arithmetic, and the entries of arrays converted to it."""
 
 import math
 import numbers
 import operator
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -15,12 +16,14 @@ import numpy as np
 from workbench.arguments import whole_number
 from workbench.arithmetic.protocol import Indices, Matrix, each, mapped
 from workbench.errors import InputError
+from workbench.matrices.input.containers import MAX_ROWS, as_array
 
-MAX_ROWS = 20_000
 MAX_EXACT_ROWS = 2_000
 MAX_DIGITS = 10_000
 MAX_DIGITS_IN_ALL = 10**9
 MAX_DECIMAL_EXPONENT = 10_000
+
+_WORDS_FOR_UNKNOWN = ("", "na", "nan", "n/a", "#n/a", "<na>", "none", "null")
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,10 @@ class Mode:
 
     @property
     def name(self) -> str:
-        return "float" if self.kind == "float" else "digits" if self.digits else "exact"
+        """What users call the arithmetic: "float", "exact" or "digits"."""
+        if self.kind == "float":
+            return "float"
+        return "digits" if self.digits else "exact"
 
 
 def read_entries(
@@ -49,37 +55,21 @@ def read_entries(
     >>> mode.name, entries
     ('exact', array([1, 1/3, None], dtype=object))
     """
-    raw = [_as_array(array) for array in arrays]
-    kinds = set().union(*map(_kinds, raw))
+    raw = [as_array(array) for array in arrays]
+    kinds, count = set().union(*map(_kinds, raw)), max(array.size for array in raw)
     if digits is None and exact is None and "mpmath" in kinds:
         digits = sys.modules["mpmath"].mp.dps
-    _check_options(digits, exact, tolerance, max(array.size for array in raw))
+    _check_options(digits, exact, tolerance, count)
     if exact is None:
         # Integers are exact unless floats keep them company; setting a tolerance asks for floats.
         exact = digits is not None or (tolerance is None and ("exact" in kinds or "float" not in kinds))
     limit = MAX_EXACT_ROWS if exact else MAX_ROWS
-    if max(array.size for array in raw) > limit**2:
+    if count > limit**2:
         remedy = "use floating point" if exact else "use factor_completion on a sparse matrix"
         raise InputError(f"the matrix has more than {limit} rows; {remedy}")
-    if not exact:
-        return Mode("float", tolerance=tolerance), [_floats(array) for array in raw]
-    from flint import fmpq
-
-    def convert(value: Any) -> Any:
-        return fmpq(*value.as_integer_ratio()) if type(value) in (Fraction, int) else _exact(value, fmpq)
-
-    entries = [_converted(array, convert) for array in raw]
-    if all(set(map(type, array.flat)) <= {fmpq, type(None)} for array in entries):
-        return Mode("rational", digits), entries
-    import sympy
-
-    entries = [
-        each(lambda x: sympy.Rational(int(x.p), int(x.q)) if type(x) is fmpq else x, a) for a in entries
-    ]
-    formulas = frozenset(entry for array in entries for entry in array.flat if entry is not None)
-    if digits is not None and any(formula.free_symbols for formula in formulas):
-        raise InputError("digits need numbers, but the entries contain symbols")
-    return Mode("symbolic", digits, formulas=formulas), entries
+    if exact:
+        return _exact_entries(raw, digits)
+    return Mode("float", tolerance=tolerance), [_floats(array) for array in raw]
 
 
 def as_mpmath(entries: Matrix) -> Matrix:
@@ -104,9 +94,8 @@ def is_known(entries: Matrix) -> Matrix:
     if entries.dtype != object:
         unknown = np.isnan(entries)
         return np.logical_not(unknown, out=unknown)
-    return np.fromiter(map(operator.is_not, entries.flat, repeat(None)), bool, entries.size).reshape(
-        entries.shape
-    )
+    flags = map(operator.is_not, entries.ravel().tolist(), repeat(None))
+    return np.fromiter(flags, bool, entries.size).reshape(entries.shape)
 
 
 def read_vector(entries: Matrix, name: str, length: int | None = None) -> Matrix:
@@ -144,49 +133,59 @@ def _check_options(digits: int | None, exact: bool | None, tolerance: float | No
             )
 
 
-def _as_array(values: Any) -> Matrix:
-    if hasattr(values, "tocoo"):
-        from workbench.matrices.input.sparse import to_dense
-
-        return to_dense(values)
-    if hasattr(values, "to_numpy"):
-        values = values.to_numpy()
-    if isinstance(values, np.ndarray):
-        if values.dtype.kind not in "fiuOU":
-            raise InputError(f"entries must be real numbers, not of type {values.dtype}")
-        if hasattr(values, "mask"):
-            return np.where(values.mask, np.array(np.nan if values.dtype.kind == "f" else None), values.data)
-        return np.asarray(values)
-    try:
-        return np.array(values.tolist() if hasattr(values, "tolist") else values, dtype=object)
-    except ValueError as error:
-        raise InputError("the rows of the matrix differ in length") from error
+def _types(array: Matrix) -> set[type]:
+    return set(map(type, array.ravel().tolist()))
 
 
 def _kinds(array: Matrix) -> set[str]:
+    """Which of "float", "mpmath" and "exact" entries the array holds. Integers and unknowns suit them all."""
     if array.dtype != object:
         return {"f": {"float"}, "U": {"exact"}}.get(array.dtype.kind, set())
     kinds = set()
-    for kind in set(map(type, array.flat)):
+    for kind in _types(array):
+        if kind.__name__ in ("NoneType", "NAType", "MaskedConstant") or issubclass(kind, int | np.integer):
+            continue
         if issubclass(kind, list | tuple | np.ndarray):
             raise InputError("the rows of the matrix differ in length")
-        if issubclass(kind, float | np.floating):
-            if any(type(value) is kind and value == value for value in array.flat):
-                kinds.add("float")
-        elif kind.__name__ == "mpf":
-            kinds.add("mpmath")
-        elif not issubclass(kind, int | np.integer | type(None)) and kind.__name__ != "NAType":
-            kinds.add("exact")
+        if not issubclass(kind, float | np.floating):
+            kinds.add("mpmath" if kind.__name__ == "mpf" else "exact")
+        elif any(type(value) is kind and not math.isnan(value) for value in array.flat):
+            kinds.add("float")
     return kinds
 
 
-def _converted(array: Matrix, convert: Any) -> Matrix:
+def _exact_entries(arrays: list[Matrix], digits: int | None) -> tuple[Mode, list[Matrix]]:
+    """FLINT's fractions if all entries are rational, and otherwise SymPy's formulas."""
+    from flint import fmpq
+
+    def convert(value: Any) -> Any:
+        return fmpq(*value.as_integer_ratio()) if type(value) in (Fraction, int) else _exact(value, fmpq)
+
+    entries = [_converted(array, convert) for array in arrays]
+    if all(_types(array) <= {fmpq, type(None)} for array in entries):
+        return Mode("rational", digits), entries
+    import sympy
+
+    def as_formula(entry: Any) -> Any:
+        return sympy.Rational(int(entry.p), int(entry.q)) if type(entry) is fmpq else entry
+
+    entries = [each(as_formula, array) for array in entries]
+    formulas = frozenset(entry for array in entries for entry in array.flat if entry is not None)
+    if digits is not None and any(formula.free_symbols for formula in formulas):
+        raise InputError("digits need numbers, but the entries contain symbols")
+    return Mode("symbolic", digits, formulas=formulas), entries
+
+
+def _converted(array: Matrix, convert: Callable[[Any], Any]) -> Matrix:
     """Convert each entry; a refusal says which entry it is."""
-    array = array.astype(str if array.dtype == np.float32 else array.dtype).astype(object)
+    if array.dtype == np.float32:  # to its own shortest decimal, not that of the double
+        array = array.astype(str)
+    array = array.astype(object, copy=False)
     try:
         result, known = np.full(array.shape, None), is_known(array)
-        plain = all(issubclass(kind, numbers.Real) for kind in set(map(type, array[known].tolist())))
-        result[known] = (mapped if plain else each)(convert, array[known])
+        given = array[known]
+        cheap = all(issubclass(kind, numbers.Real) for kind in _types(given))
+        result[known] = mapped(convert, given) if cheap else each(convert, given)
         return result
     except InputError:
         for place, value in np.ndenumerate(array):
@@ -200,7 +199,7 @@ def _converted(array: Matrix, convert: Any) -> Matrix:
 def _floats(array: Matrix) -> Matrix:
     if array.dtype.kind in "fiu":
         return array.astype(float, copy=False)
-    if set(map(type, array.flat)) <= {float, np.float64, type(None)}:
+    if _types(array) <= {float, np.float64, type(None)}:
         return array.astype(float)
     return _converted(array, _float).astype(float)
 
@@ -214,29 +213,30 @@ def _float(value: Any) -> float:
 
 
 def _exact(value: Any, fraction: Any) -> Any:
-    """A `fraction`, a SymPy formula, or None for unknown."""
+    """A number of the type `fraction`, a SymPy formula, or None for unknown. A float is its shortest decimal."""
     if value is None:
         return None
     if getattr(value, "is_Rational", False):  # SymPy's, for which the general test is slow
         return fraction(value.p, value.q)
-    if isinstance(value, numbers.Rational):
+    if isinstance(value, numbers.Rational) or type(value).__name__ in ("fmpq", "fmpz"):
         return fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, float | np.floating | Decimal):
         decimal = Decimal(str(value))
         if decimal.is_infinite() or abs(decimal.adjusted()) > MAX_DECIMAL_EXPONENT:
             raise InputError(f"{value} is infinite or out of range")
         return None if decimal.is_nan() else fraction(*decimal.as_integer_ratio())
-    return _formula(value, fraction)
+    return None if _stands_for_unknown(value) else _formula(value, fraction)
+
+
+def _stands_for_unknown(value: Any) -> bool:
+    """Types are told by name, so that pandas, SymPy and mpmath need not be loaded."""
+    if isinstance(value, str):
+        return value.strip().lower() in _WORDS_FOR_UNKNOWN
+    kind = type(value).__name__
+    return kind in ("NAType", "NaN", "MaskedConstant") or (kind == "mpf" and value != value)
 
 
 def _formula(value: Any, fraction: Any) -> Any:
-    kind = type(value).__name__
-    if kind in ("fmpq", "fmpz"):
-        return fraction(int(value.numerator), int(value.denominator))
-    if kind in ("NAType", "NaN") or (kind == "mpf" and value != value):
-        return None
-    if isinstance(value, str) and value.strip().lower() in ("", "na", "nan"):
-        return None
     import sympy
 
     from workbench.formulas import exact

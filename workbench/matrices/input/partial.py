@@ -16,6 +16,7 @@ from workbench.domains.elimination import CliqueSequence, clique_sequence
 from workbench.errors import InputError
 from workbench.matrices.blocks import first_where, submatrix
 from workbench.matrices.input import refusals
+from workbench.matrices.input.containers import in_row_order
 from workbench.matrices.input.digits import SINGLE_NOISE, is_single_precision, last_place, noise_level
 from workbench.matrices.input.entries import Mode, is_known, read_entries
 
@@ -125,7 +126,7 @@ def read_partial(partial: Any, **options: Any) -> Partial:
     Traceback (most recent call last):
     workbench.errors.InputError: the matrix is not symmetric; the triangles disagree: entry (0, 1) is 0.5 but ...
     """
-    mode, (values,) = read_entries(partial, **options)
+    mode, (values,) = read_entries(in_row_order(partial), **options)
     return checked_form(mode, values)
 
 
@@ -167,7 +168,8 @@ def checked_form(mode: Mode, values: Matrix) -> Partial:
         return partial
     if mode.kind != "float" or largest > allowed_asymmetry(values, mode):
         refusals.refuse_asymmetry(i, j, values[i, j], values[j, i])
-    return partial.moved_to(values / 2 + values.T / 2, averaging_note(largest))
+    note = f"the triangles differ by up to {largest:.1e} in units of correlation, and were averaged"
+    return partial.moved_to(values / 2 + values.T / 2, note)
 
 
 def asymmetries(lower: Matrix, upper: Matrix, variances: Matrix, i: Indices, j: Indices) -> Matrix:
@@ -179,10 +181,6 @@ def asymmetries(lower: Matrix, upper: Matrix, variances: Matrix, i: Indices, j: 
 
 def allowed_asymmetry(values: Matrix, mode: Mode) -> float:
     return max(noise_level(values), mode.tolerance or 0)
-
-
-def averaging_note(asymmetry: float) -> str:
-    return f"the triangles differ by up to {asymmetry:.1e} in units of correlation, and were averaged"
 
 
 def _asymmetry(mode: Mode, values: Matrix, rows: Indices, columns: Indices) -> tuple[float, int, int]:

@@ -8,52 +8,28 @@ from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.domains.elimination import sequence_of, staircase
 from workbench.errors import InputError
 from workbench.matrices.blocks import compact
-from workbench.matrices.input.entries import MAX_ROWS, Mode
-from workbench.matrices.input.partial import Chordal, allowed_asymmetry, asymmetries
+from workbench.matrices.input.containers import known_entries
+from workbench.matrices.input.entries import Mode
+from workbench.matrices.input.partial import NEGLIGIBLE_ASYMMETRY, Chordal, allowed_asymmetry, asymmetries
 from workbench.matrices.input.refusals import (
     refuse_asymmetry,
     refuse_infinite,
     require_chordal,
     require_variances,
 )
+from workbench.matrices.notes import warn
 
 MAX_FACTORED_ROWS = 10_000_000
 MAX_FACTORED_ENTRIES = 400_000_000
 
 
-def to_dense(matrix: Any) -> Matrix:
-    """The stored entries of a sparse matrix, and NaN elsewhere."""
-    if max(matrix.shape) > MAX_ROWS:
-        raise InputError(f"the matrix has more than {MAX_ROWS} rows; use factor_completion")
-    stored, dense = _stored(matrix).tocoo(), np.full(matrix.shape, np.nan)
-    dense[stored.row, stored.col] = stored.data
-    return dense
-
-
 def from_sparse(matrix: Any, mode: Mode) -> Chordal:
     """A checked partial matrix whose known entries are the stored ones."""
     _check_size(matrix.shape[0], matrix.nnz)
-    stored, size = _stored(matrix), matrix.shape[0]
-    values = stored.data
-    # Places in `values` are mirrored instead of the values, since sparse arithmetic would drop known zeros.
-    places = type(stored)(
-        (np.arange(1, stored.nnz + 1, dtype=np.int32), stored.indices, stored.indptr), stored.shape
-    )
-    require_variances(places.diagonal() > 0)
-    variances, mirror = values[places.diagonal() - 1], places.T.tocsr()
-    if np.isinf(values).any():
-        refuse_infinite(*(index[np.isinf(values).argmax()] for index in places.tocoo().coords))
-    both = places.maximum(mirror)
-    if both.nnz < 2 * places.nnz - size:
-        other = places.minimum(mirror).tocoo()
-        one, two = values[other.data - 1], values[both.multiply(other.astype(bool)).tocoo().data - 1]
-        for k in np.flatnonzero(
-            asymmetries(one, two, variances, other.row, other.col) > allowed_asymmetry(values, mode)
-        )[:1]:
-            refuse_asymmetry(other.row[k], other.col[k], one[k], two[k])
-    starts, columns, values = both.indptr, both.indices, values[both.data - 1]
+    symmetric = _mirrored(known_entries(matrix), mode)
+    starts, columns, values = symmetric.indptr, symmetric.indices, symmetric.data
     structure = sequence_of(
-        columns[starts[:-1]], both.nnz, lambda row: columns[starts[row] : starts[row + 1]]
+        columns[starts[:-1]], symmetric.nnz, lambda row: columns[starts[row] : starts[row + 1]]
     )
     cliques = require_chordal(structure, "the factored form")
     positions = cliques.positions
@@ -61,20 +37,53 @@ def from_sparse(matrix: Any, mode: Mode) -> Chordal:
     def entries(down: Indices, across: Indices) -> Matrix:
         rows = cliques.order[down]
         counts = starts[rows + 1] - starts[rows]
-        taken = np.repeat(starts[rows] - counts.cumsum() + counts, counts) + np.arange(counts.sum())
-        found = positions[columns[taken]]
-        if isinstance(span := compact(across), slice):
-            where = found - span.start
-            where[(where < 0) | (where >= len(across))] = len(across)
-        else:
-            order = np.argsort(across)
-            where = order[np.minimum(np.searchsorted(across, found, sorter=order), len(across) - 1)]
-            where[across[where] != found] = len(across)
+        stored = np.repeat(starts[rows] - counts.cumsum() + counts, counts) + np.arange(counts.sum())
         block = np.full((len(rows), len(across) + 1), np.nan)  # the last column takes what was not asked for
-        block[np.repeat(np.arange(len(rows)), counts), where] = values[taken]
+        block[np.repeat(np.arange(len(rows)), counts), _places_in(across, positions[columns[stored]])] = (
+            values[stored]
+        )
         return block[:, :-1]
 
-    return Chordal(cliques, entries, variances[cliques.order])
+    return Chordal(cliques, entries, symmetric.diagonal()[cliques.order])
+
+
+def _mirrored(stored: Any, mode: Mode) -> Any:
+    """Check the entries as `partial.checked_form` does, and store each in both triangles."""
+    values = stored.data
+    # Places in `values`, from 1, are mirrored instead of the values, since sparse arithmetic drops known zeros.
+    numbers = np.arange(1, stored.nnz + 1, dtype=np.int32)
+    places = type(stored)((numbers, stored.indices, stored.indptr), stored.shape)
+    require_variances(places.diagonal() > 0)
+    if np.isinf(values).any():
+        refuse_infinite(*(index[np.isinf(values).argmax()] for index in places.tocoo().coords))
+    mirror = places.T.tocsr()
+    later = places.maximum(mirror)
+    if later.nnz < 2 * places.nnz - stored.shape[0]:  # some entry off the diagonal is given twice
+        earlier = places.minimum(mirror).tocoo()
+        upper, lower = values[earlier.data - 1], values[later.multiply(earlier.astype(bool)).tocoo().data - 1]
+        sizes = asymmetries(upper, lower, stored.diagonal(), earlier.row, earlier.col)
+        k = sizes.argmax()
+        if sizes[k] > NEGLIGIBLE_ASYMMETRY:
+            if sizes[k] > allowed_asymmetry(values, mode):
+                refuse_asymmetry(earlier.row[k], earlier.col[k], upper[k], lower[k])
+            warn(
+                [
+                    f"the triangles differ by up to {sizes[k]:.1e} in units of correlation; the lower one was used"
+                ]
+            )
+    return type(stored)((values[later.data - 1], later.indices, later.indptr), stored.shape)
+
+
+def _places_in(wanted: Indices, found: Indices) -> Indices:
+    """The place of each of `found` in `wanted`, or `len(wanted)` if it is not there."""
+    if isinstance(span := compact(wanted), slice):
+        places = found - span.start
+        places[(places < 0) | (places >= len(wanted))] = len(wanted)
+    else:
+        order = np.argsort(wanted)
+        places = order[np.minimum(np.searchsorted(wanted, found, sorter=order), len(wanted) - 1)]
+        places[wanted[places] != found] = len(wanted)
+    return places
 
 
 def from_diagonals(diagonals: Matrix) -> Chordal:
@@ -105,26 +114,3 @@ def _check_size(rows: int, entries: int) -> None:
         raise InputError(
             f"the factored form is limited to {MAX_FACTORED_ROWS} rows and {MAX_FACTORED_ENTRIES} entries"
         )
-
-
-def _stored(matrix: Any) -> Any:
-    """The stored entries in compressed rows: zeros are kept, since they are known, and NaN is dropped."""
-    from scipy import sparse
-
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or not matrix.shape[0]:
-        raise InputError(f"the matrix must be square and not empty, but has shape {matrix.shape}")
-    if matrix.dtype.kind not in "fiu":
-        raise InputError(f"entries must be real numbers, not of type {matrix.dtype}")
-    if matrix.format == "dia":  # whose conversion drops zeros, so it is given their places to convert
-        places = np.arange(1, matrix.data.size + 1).reshape(matrix.data.shape)
-        stored = sparse.dia_array((places, matrix.offsets), shape=matrix.shape).tocsr()
-        stored.data = matrix.data.ravel()[stored.data - 1].astype(float)
-    else:
-        stored = sparse.csr_array(matrix, dtype=float, copy=True)
-    stored.sum_duplicates()
-    if np.isnan(stored.data).any():
-        listed, keep = stored.tocoo(), ~np.isnan(stored.data)
-        stored = sparse.csr_array(
-            (listed.data[keep], (listed.row[keep], listed.col[keep])), shape=matrix.shape
-        )
-    return stored

@@ -17,9 +17,10 @@ from workbench.errors import InputError
 from workbench.matrices.blocks import complement, first_where, submatrix
 from workbench.matrices.chordal.accuracy import float_chain
 from workbench.matrices.chordal.steps import Step, clique_steps, extend, in_given_order
-from workbench.matrices.evaluation import WARNING_ERROR, accuracy_notes, warn
+from workbench.matrices.evaluation import WARNING_ERROR, accuracy_notes
 from workbench.matrices.input.entries import read_entries
 from workbench.matrices.input.partial import Chordal, Partial, read_partial
+from workbench.matrices.notes import warn
 from workbench.matrices.validity import answer, read_covariance
 
 MAX_CONTRACTION_WORK = 10**12  # the sum over the joins of the cube of the number of earlier rows

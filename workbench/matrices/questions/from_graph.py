@@ -14,9 +14,10 @@ from workbench.domains.graphs import serrated_mask
 from workbench.errors import InputError
 from workbench.matrices.blocks import first_where
 from workbench.matrices.chordal.completion import canonical, complete_chordal
-from workbench.matrices.evaluation import warn
+from workbench.matrices.input.containers import row_labels
 from workbench.matrices.input.partial import Partial, read_partial
 from workbench.matrices.input.refusals import short
+from workbench.matrices.notes import warn
 from workbench.matrices.questions.separation import all_vanish, read_pattern
 from workbench.matrices.validity import answer
 
@@ -33,7 +34,7 @@ def recover_from_graph(partial: Any, graph: Any, **options: Any) -> Matrix:
     array([1, 2, 2, 2], dtype=object)
     """
     checked = read_partial(partial, **options)
-    between = _pattern_between(read_pattern(graph, len(checked)), checked)
+    between = _pattern_between(read_pattern(graph, len(checked), row_labels(partial)), checked)
     return answer(checked, lambda valid: _recovered(valid, between), strictly=True)
 
 

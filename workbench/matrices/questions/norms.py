@@ -18,6 +18,7 @@ from workbench.arithmetic.protocol import Arithmetic, Indices, Matrix
 from workbench.matrices.blocks import complement, submatrix
 from workbench.matrices.chordal.steps import Step, clique_steps, fill
 from workbench.matrices.evaluation import WARNING_ERROR, evaluate
+from workbench.matrices.input.containers import in_row_order
 from workbench.matrices.input.entries import read_entries, read_vector
 from workbench.matrices.input.partial import Chordal, Partial, checked_form, read_partial
 from workbench.matrices.input.refusals import refusing_indefinite
@@ -84,7 +85,7 @@ def variational_bound(partial: Any, i: int, j: int, f: Any = None, **options: An
 
 
 def _read(partial: Any, f: Any, options: dict[str, Any]) -> tuple[Partial, Matrix]:
-    mode, (values, vector) = read_entries(partial, f, **options)
+    mode, (values, vector) = read_entries(in_row_order(partial), f, **options)
     checked = checked_form(mode, values)
     return checked, read_vector(vector, "f", len(checked))
 

@@ -18,6 +18,7 @@ from workbench.errors import InputError
 from workbench.matrices.blocks import complement, listed
 from workbench.matrices.chordal.completion import canonical
 from workbench.matrices.evaluation import WARNING_ERROR, evaluate
+from workbench.matrices.input.containers import in_row_order, row_labels
 from workbench.matrices.input.entries import read_rows
 from workbench.matrices.input.partial import Partial, read_whole
 from workbench.matrices.input.refusals import short
@@ -59,7 +60,10 @@ def separation_equation(matrix: Any, pattern: Any, given: Any, **options: Any) -
       its sides differ by 1/2 at entry (0, 2)
     """
     checked = read_whole(matrix, **options)
-    mask, rows = read_pattern(pattern, len(checked)), np.unique(read_rows(given, len(checked), "given"))
+    mask, rows = (
+        read_pattern(pattern, len(checked), row_labels(matrix)),
+        np.unique(read_rows(given, len(checked), "given")),
+    )
     rest = complement(rows, len(checked))
     component = component_labels(mask[np.ix_(rest, rest)])
     i, j = np.nonzero(np.triu(component[:, None] != component))
@@ -96,7 +100,7 @@ def is_canonical(matrix: Any, pattern: Any, **options: Any) -> Equation:
     True
     """
     checked = read_whole(matrix, **options)
-    mask = read_pattern(pattern, len(checked))
+    mask = read_pattern(pattern, len(checked), row_labels(matrix))
     i, j = np.nonzero(np.triu(~mask))
 
     def work(whole: Partial) -> Equation:
@@ -111,12 +115,23 @@ def is_canonical(matrix: Any, pattern: Any, **options: Any) -> Equation:
     return answer(checked, work)
 
 
-def read_pattern(pattern: Any, size: int) -> Matrix:
-    """A mask. A graph's nodes are row numbers if they are 0 to size - 1, and otherwise stand in row order."""
-    mask, nodes = adjacency(pattern)
+def read_pattern(pattern: Any, size: int, labels: list[str] | None) -> Matrix:
+    """A mask. A graph's nodes are the rows' `labels` or numbers if they can be, and otherwise stand in row order."""
+    mask, nodes = adjacency(in_row_order(pattern))
     if len(mask) != size:
         raise InputError(f"the pattern has {len(mask)} vertices but the matrix has {size} rows")
-    order = np.argsort(nodes) if set(nodes) == set(range(size)) else np.arange(size)
+    names = row_labels(pattern) or list(map(str, nodes))
+    place_of = {name: place for place, name in enumerate(names)}
+    numbered = set(nodes) == set(range(size))
+    if (
+        labels
+        and len(place_of) == size
+        and place_of.keys() == set(labels)
+        and (row_labels(pattern) or not numbered)
+    ):
+        order = np.array([place_of[label] for label in labels])
+    else:
+        order = np.argsort(nodes) if numbered else np.arange(size)
     return mask[np.ix_(order, order)]
 
 

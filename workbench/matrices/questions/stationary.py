@@ -12,7 +12,8 @@ from workbench.arguments import whole_number
 from workbench.arithmetic.protocol import Arithmetic, Matrix
 from workbench.errors import InputError
 from workbench.matrices.evaluation import evaluate
-from workbench.matrices.input.entries import MAX_EXACT_ROWS, MAX_ROWS, read_entries, read_vector
+from workbench.matrices.input.containers import MAX_ROWS
+from workbench.matrices.input.entries import MAX_EXACT_ROWS, read_entries, read_vector
 from workbench.matrices.input.refusals import NoCovariance, refusing_indefinite
 
 MAX_LAGS = 10_000_000

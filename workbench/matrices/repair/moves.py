@@ -110,8 +110,9 @@ def to_nearest(partial: Partial) -> Partial:
         correlations, scale = unit_diagonal(varying.values)
         start = _filled(correlations.clip(-1, 1), first_shift=1 / 64, last_shift=np.inf)
         assert start is not None
-        found = nearest_correlations(Splitting(start, varying.known, _blocks(varying)), correlations)
-        lift = max(_LEAST_NEAREST_EIGENVALUE - found.least_eigenvalue, 0)
+        splitting = Splitting(start, varying.known, _blocks(varying))
+        found = nearest_correlations(splitting, correlations, _LEAST_NEAREST_EIGENVALUE)
+        lift = max(_LEAST_NEAREST_EIGENVALUE / 2 - found.least_eigenvalue, 0)
         moved = _shrunk(found.matrix, lift) * np.outer(scale, scale)
         np.fill_diagonal(moved, variances[rows])
         remark = f" (the search stopped early, about {lift:.0e} from it)" if found.cut_short else ""
@@ -123,6 +124,7 @@ def _moved(partial: Partial, rows: Indices, block: Matrix, reason: str) -> Parti
     values = np.zeros(partial.known.shape)
     values[np.ix_(rows, rows)] = (block + block.T) / 2
     values[~partial.known] = np.nan
+    values = np.where(np.isclose(values, partial.values, rtol=8 * EPSILON, atol=0), partial.values, values)
     moves = np.triu(np.nan_to_num(np.abs(values - partial.values)))
     i, j = map(int, np.unravel_index(moves.argmax(), moves.shape))
     note = (

@@ -95,15 +95,18 @@ def definite_in_box(splitting: Splitting, low: Matrix, high: Matrix) -> Found | 
     return splitting.found(finished=False)
 
 
-def nearest_correlations(splitting: Splitting, correlations: Matrix) -> Found:
-    """Minimise the sum of the squared changes to the known correlations, keeping the diagonal."""
+def nearest_correlations(splitting: Splitting, correlations: Matrix, margin: float) -> Found:
+    """Minimise the sum of the squared changes to the known correlations, keeping the diagonal.
+
+    The blocks are to have no eigenvalue below `margin`.
+    """
     counts, diagonal = splitting.counts, np.eye(len(correlations), dtype=bool)
     penalty = 1 / counts[splitting.known].mean()  # the copies of an entry together weigh as much as its value
 
     def reconcile(mean: Matrix) -> Matrix:
         return np.where(diagonal, 1.0, (correlations + penalty * counts * mean) / (1 + penalty * counts))
 
-    settled = any(splitting.step(0.0, reconcile) < _SETTLED for _ in range(splitting.steps))
+    settled = any(splitting.step(margin, reconcile) < _SETTLED for _ in range(splitting.steps))
     return splitting.found(settled)._replace(cut_short=not settled)
 
 

@@ -18,9 +18,10 @@ from workbench.arithmetic.protocol import Arithmetic, Indices, Matrix
 from workbench.errors import InputError
 from workbench.matrices.chordal.accuracy import float_chain
 from workbench.matrices.chordal.steps import clique_steps
-from workbench.matrices.evaluation import accuracy_notes, exact_arithmetic, rigorous, warn
+from workbench.matrices.evaluation import accuracy_notes, exact_arithmetic, rigorous
 from workbench.matrices.input.entries import Mode, read_entries
 from workbench.matrices.input.partial import Chordal, Partial
+from workbench.matrices.notes import warn
 from workbench.matrices.questions.ranges.report import Range
 
 _CORRELATION_DIGITS = 12

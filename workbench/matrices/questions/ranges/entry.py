@@ -8,8 +8,9 @@ from workbench.arguments import whole_number
 from workbench.arithmetic.protocol import Indices
 from workbench.errors import InputError
 from workbench.matrices.any_pattern import complete_any_pattern
-from workbench.matrices.evaluation import accuracy_notes, warn
+from workbench.matrices.evaluation import accuracy_notes
 from workbench.matrices.input.partial import Partial, read_partial
+from workbench.matrices.notes import warn
 from workbench.matrices.questions.ranges.chains import chordal_range
 from workbench.matrices.questions.ranges.report import Range
 from workbench.matrices.validity import answer
