@@ -26,6 +26,7 @@ def to_mpmath(ball: arb) -> mpmath.mpf:
 
 
 def _accurate_float(ball: arb) -> float:
+    """The ball as a float, or NaN if it is wider than one."""
     return float(ball) if ball.rel_accuracy_bits() > 53 else np.nan
 
 
@@ -75,10 +76,11 @@ class Ball(Rigorous):
         return self._bases[key]
 
     def _certain_basis(self, entries: Matrix) -> Indices:
+        """Balls prove pivots positive. That nothing is left after them is proved on the exact entries."""
         if isinstance(self.exact, Rational):
             definite = self.surely_definite(self.numbers(entries))
             return np.arange(len(entries)) if definite else self.exact.basis(entries)
-        bits, earlier, tried = flint.ctx.prec, None, None
+        bits, earlier_pivots, tried_pivots = flint.ctx.prec, None, None
         while bits <= MAX_BITS:
             with working_precision(bits):
                 numbers = self.numbers(entries)
@@ -92,9 +94,10 @@ class Ball(Rigorous):
                 return fit.basis
             # Twice the precision found no further pivot, so the block is worth proving singular.
             pivots = fit.basis.tolist()
-            if pivots == earlier and pivots != tried:
-                left, tried = self.exact.eliminate(self.exact.numbers(entries), fit.basis).residual, pivots
-                if all(self.exact.sign(number) == 0 for number in left.flat):
+            if pivots == earlier_pivots and pivots != tried_pivots:
+                residual = self.exact.eliminate(self.exact.numbers(entries), fit.basis).residual
+                if all(self.exact.sign(number) == 0 for number in residual.flat):
                     return fit.basis
-            bits, earlier = 2 * bits, pivots
+                tried_pivots = pivots
+            bits, earlier_pivots = 2 * bits, pivots
         raise InputError(f"cannot decide the rank of a block of {len(entries)} rows with {MAX_BITS} bits")

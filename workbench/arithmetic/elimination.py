@@ -9,7 +9,7 @@ import numpy as np
 from workbench.arithmetic.floating import EPSILON, unit_diagonal
 from workbench.arithmetic.protocol import Arithmetic, Indefinite, Indices, Matrix, Regression
 
-_WORTH_ROUNDING = 24  # rows
+_WORTH_ROUNDING = 24  # rows; a smaller block is eliminated exactly in less time
 
 
 def definite_in_floats(numbers: Matrix, rounded: Callable[[Any], float]) -> bool:
@@ -78,6 +78,7 @@ class Rigorous(Arithmetic):
             raise Indefinite(self.export(vector[:, 0]), self.export(value)[0, 0])
 
     def _negative_direction(self, left: Matrix) -> Matrix | None:
+        """In a block with no positive variance: a negative variance, or two variables that covary."""
         direction, (one,) = self.zeros(len(left), 1), self.numbers(np.ones(1, dtype=object))
         for row in range(len(left)):
             if self.sign(left[row, row]) == -1:

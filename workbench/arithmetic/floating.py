@@ -9,6 +9,8 @@ EPSILON = float(np.finfo(float).eps)
 RANK_ROUNDINGS = 4  # for each row of a block: a smaller conditional variance counts as zero
 NEGATIVE_ROUNDINGS = 64  # for each row of a block: a smaller negative eigenvalue counts as rounding
 LEAST_REFUSED_EIGENVALUE = 1e-12
+_SECOND_CUT = 4096  # how much larger the directions are that a second opinion drops
+_LONG_PRODUCT = 512  # terms, from which BLAS is faster on the transposed product (timed)
 _CLEAR_PIVOT = 1e-10  # of its variance: far above what rounding leaves of a redundant variable
 
 
@@ -86,7 +88,7 @@ class Floating(Arithmetic):
 
     def __init__(self, tolerance: float | None = None) -> None:
         self.tolerance = tolerance
-        self.truncated = False
+        self.truncated = False  # whether a direction of negligible variance was dropped
         self.amplification = 1.0  # of rounding errors, roughly
         self.unresolved = 0.0  # correlation that may pass through directions too small to compute with
         self._noise: np.random.Generator | None = None
@@ -100,7 +102,7 @@ class Floating(Arithmetic):
         """
         second = Floating(self.tolerance)
         second._noise = np.random.default_rng(0)
-        second._roundings *= 4096 if self.truncated else 1
+        second._roundings *= _SECOND_CUT if self.truncated else 1
         return second
 
     def cut(self, size: int) -> float:
@@ -128,8 +130,7 @@ class Floating(Arithmetic):
         return np.abs(numbers)
 
     def multiply(self, left: Matrix, right: Matrix) -> Matrix:
-        # BLAS takes a long inner dimension faster this way round.
-        return (right.T @ left.T).T if len(right) > 512 else left @ right
+        return (right.T @ left.T).T if len(right) > _LONG_PRODUCT else left @ right
 
     def solve(self, definite: Matrix, right: Matrix) -> Matrix:
         unit, scale = unit_diagonal(definite)
@@ -159,6 +160,7 @@ class Floating(Arithmetic):
     def regress(self, entries: Matrix, given: int, definite: bool = False) -> Regression:
         fit = super().regress(entries, given, definite)
         unit, scale = unit_diagonal(entries)
+        # Rounding an entry changes a residual by up to this factor, for each of the two variables.
         reach = 1 + np.linalg.norm(fit.weights * scale[fit.basis, None] / scale[given:], axis=0)
         self.note_amplification(float(np.sum(reach**2)))
         if len(fit.basis) < given and self._noise is None:
@@ -194,6 +196,7 @@ def _check_pairs(entries: Matrix, unit: Matrix, scale: Matrix) -> None:
 
 
 def _check_eigenvalues(unit: Matrix, scale: Matrix, slack: float) -> None:
+    """Raise `Indefinite` if the correlations have an eigenvalue below -`slack`."""
     from scipy.linalg import eigh
     from scipy.linalg.lapack import dpotrf
 

@@ -55,7 +55,7 @@ class Arithmetic(ABC):
     """
 
     has_roots = False  # whether `number ** 0.5` is again a number
-    gains_from_common_rows = False  # whether two small solves beat a large one; not so if numbers lengthen
+    gains_from_common_rows = False  # whether two small solves beat a large one; not if fractions lengthen
 
     @abstractmethod
     def numbers(self, entries: Matrix) -> Matrix:
@@ -97,9 +97,8 @@ class Arithmetic(ABC):
         rows = numbers[basis]
         cross = rows.take(targets, axis=1)
         weights = self.solve(rows.take(basis, axis=1), cross)
-        return Regression(
-            basis, weights, numbers[targets].take(targets, axis=1) - self.multiply(weights.T, cross).T
-        )
+        explained = self.multiply(weights.T, cross).T
+        return Regression(basis, weights, numbers[targets].take(targets, axis=1) - explained)
 
     def whitener(self, definite: Matrix) -> Matrix:
         """The inverse of the Cholesky factor, in an arithmetic that has roots."""
@@ -114,11 +113,13 @@ class Arithmetic(ABC):
 
 
 def mapped(function: Any, array: Matrix) -> Matrix:
+    """An array of objects: the function of each entry."""
     return np.fromiter(map(function, array.ravel().tolist()), object, array.size).reshape(array.shape)
 
 
 def each(function: Any, array: Matrix) -> Matrix:
     """`mapped` for a costly function, which is called once for each object however often it appears."""
     items = array.ravel().tolist()
-    results = {key: function(item) for key, item in dict(zip(map(id, items), items, strict=True)).items()}
+    distinct = dict(zip(map(id, items), items, strict=True))
+    results = {identity: function(item) for identity, item in distinct.items()}
     return np.fromiter(map(results.__getitem__, map(id, items)), object, len(items)).reshape(array.shape)

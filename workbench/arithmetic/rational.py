@@ -11,10 +11,12 @@ from workbench.arithmetic.protocol import Indices, Matrix, mapped
 
 
 def to_flint(kind: Any, numbers: Matrix) -> Any:
+    """An array as a FLINT matrix of the type `kind`."""
     return kind(*numbers.shape, numbers.ravel().tolist())
 
 
 def from_flint(matrix: Any) -> Matrix:
+    """A FLINT matrix as an array of its numbers."""
     shape = matrix.nrows(), matrix.ncols()
     return np.fromiter(matrix.entries(), object, shape[0] * shape[1]).reshape(shape)
 
@@ -68,8 +70,8 @@ class Rational(Rigorous):
         numbers = self.numbers(entries)
         if definite_in_floats(numbers, _nearest_float):
             return np.arange(len(numbers))
-        echelon, rank = to_flint(fmpq_mat, numbers).numer_denom()[0].rref()[::2]
-        columns = iter(range(len(numbers)))
+        echelon, _, rank = to_flint(fmpq_mat, numbers).numer_denom()[0].rref()
+        columns = iter(range(len(numbers)))  # shared by the rows, since each pivot lies right of the last
         pivots = np.array([next(j for j in columns if echelon[i, j]) for i in range(rank)], dtype=np.intp)
         # A symmetric matrix is semidefinite exactly when it is definite on a basis of its columns.
         return pivots if self.surely_definite(numbers[np.ix_(pivots, pivots)]) else super().basis(entries)

@@ -1,4 +1,9 @@
-"""Run one computation in the arithmetic that the entries and options call for."""
+"""Run one computation in the arithmetic that the entries and options call for.
+
+A computation is written once, against `Arithmetic`. In floats it is repeated with other rounding if that is needed
+to judge it; in fractions or formulas it runs once; in balls it is repeated with more bits until its digits are
+certain.
+"""
 
 import math
 from collections.abc import Callable
@@ -17,14 +22,17 @@ if TYPE_CHECKING:
 
 WARNING_ERROR = 1e-8  # in units of correlation
 NO_CORRECT_DIGIT = 2.0  # the same: no two correlations differ by more
-GUARD_DIGITS = 8
-SECOND_OPINION_MARGIN = 10
+GUARD_DIGITS = 8  # carried beyond those asked for
+SECOND_OPINION_MARGIN = 10  # one other rounding is a single draw, so its difference is multiplied by this
+_SPARE_BITS = 64
 
 # A computation returns an array of numbers, and any facts that are not numbers of the arithmetic.
 Computation = Callable[[Arithmetic], tuple[Matrix, Any]]
 
 
 class Outcome(NamedTuple):
+    """The `values` as users get them, the computation's other `facts`, and what they rest on."""
+
     values: Matrix
     facts: Any
     error: float = 0.0
@@ -60,7 +68,7 @@ def estimated_error(first: Floating, disagreement: Callable[[Floating], float]) 
         difference = SECOND_OPINION_MARGIN * disagreement(first.second_opinion())
     except np.linalg.LinAlgError:
         difference = math.inf
-    return max(difference, first.unresolved, EPSILON) if difference < 2 else 2.0
+    return max(difference, first.unresolved, EPSILON) if difference < NO_CORRECT_DIGIT else NO_CORRECT_DIGIT
 
 
 def accuracy_notes(error: float) -> list[str]:
@@ -95,6 +103,7 @@ def ball_arithmetic(mode: Mode) -> Any:
 
 
 def target_bits(digits: int) -> int:
+    """The relative accuracy to which a ball must be known."""
     return math.ceil((digits + GUARD_DIGITS) * math.log2(10))
 
 
@@ -109,11 +118,16 @@ def rigorous(mode: Mode, compute: Computation, expected_loss: int = 0) -> Outcom
 
 
 def _guaranteed(mode: Mode, compute: Computation, target: int, expected_loss: int) -> Outcome:
+    """Raise the precision until every ball has `target` accurate bits.
+
+    A ball that holds 0 has none. If more bits leave as many such balls, all narrow, the numbers are probably
+    zero, which no precision can show; the computation is then done exactly.
+    """
     from workbench.arithmetic.ball import MAX_BITS
     from workbench.arithmetic.precision import working_precision
 
-    ball, bits = ball_arithmetic(mode), target + 64 + expected_loss
-    earlier_doubts, settled = 0, False
+    ball, bits = ball_arithmetic(mode), target + _SPARE_BITS + expected_loss
+    earlier_count, tried_exactly = 0, False
     while bits <= MAX_BITS:
         try:
             with working_precision(bits):
@@ -122,22 +136,24 @@ def _guaranteed(mode: Mode, compute: Computation, target: int, expected_loss: in
             bits *= 2
             continue
         accuracy = np.array([number.rel_accuracy_bits() for number in balls.ravel().tolist()], dtype=float)
-        doubtful = balls.ravel()[accuracy <= 0]  # these may be zero, and then no precision is enough
-        doubts, narrow = len(doubtful), all((number.rad() * 2**target) < 1 for number in doubtful)
-        missing = target - int(accuracy[accuracy > 0].min(initial=target))
-        if not doubts and not missing:
+        maybe_zero = balls.ravel()[accuracy <= 0]
+        missing_bits = target - int(accuracy[accuracy > 0].min(initial=target))
+        if not len(maybe_zero) and not missing_bits:
             with working_precision(target):
                 return Outcome(ball.export(balls), facts)
-        if not missing and narrow and doubts == earlier_doubts and not settled:
-            compute, settled = _settled_exactly(mode, compute, ball.exact), True
+        narrow = all(number.rad() * 2**target < 1 for number in maybe_zero)
+        if not missing_bits and narrow and len(maybe_zero) == earlier_count and not tried_exactly:
+            compute, tried_exactly = _settled_exactly(mode, compute, ball.exact), True
         else:
-            bits, earlier_doubts = 2 * bits if doubts else bits + missing + 64, doubts
+            bits = 2 * bits if len(maybe_zero) else bits + missing_bits + _SPARE_BITS
+            earlier_count = len(maybe_zero)
     raise InputError(
         f"cannot guarantee {mode.digits} digits with {MAX_BITS} bits: an entry may be exactly zero"
     )
 
 
 def _settled_exactly(mode: Mode, compute: Computation, exact: Arithmetic) -> Computation:
+    """A computation that only encloses the exact result."""
     try:
         numbers, facts = compute(exact)
     except InputError:  # too large to do exactly; more bits may yet tell the entries from zero

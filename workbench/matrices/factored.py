@@ -69,6 +69,7 @@ class FactoredCompletion:
         rows, columns = np.atleast_1d(down), np.atleast_1d(across)
         if len(rows) * len(columns) > MAX_FACTORED_ENTRIES:
             raise InputError(f"the block has more than {MAX_FACTORED_ENTRIES} entries")
+        # Each column costs one product, so by symmetry the shorter side is taken for the columns.
         flipped = len(rows) < len(columns)
         many, few = (columns, rows) if flipped else (rows, columns)
         block = np.empty((len(many), len(few)))

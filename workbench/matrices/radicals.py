@@ -9,7 +9,7 @@ from flint import arb
 from workbench.arithmetic.precision import working_precision
 from workbench.formulas import enclose
 
-_MOST_BITS = 2_000_000
+_MOST_BITS = 2_000_000  # for one proof, which then takes seconds
 
 
 def has_nested_radicals(formula: sympy.Expr) -> bool:
@@ -47,6 +47,7 @@ def _vanishes(number: sympy.Expr) -> bool:
 
 
 def _without_fractions(root: sympy.Pow) -> sympy.Expr:
+    """The same number, with the rational factor of its base taken out."""
     content, primitive = root.base.as_content_primitive()  # the content is positive
     return content**root.exp * primitive**root.exp
 
@@ -65,6 +66,7 @@ def _is_integral(number: sympy.Expr) -> bool:
 
 
 def _conjugate_bound(number: sympy.Expr) -> arb:
+    """A bound on the size of the number, whichever values its roots are given."""
     if number.is_Integer:
         return arb(abs(int(number)))
     if number.is_Pow:

@@ -19,7 +19,7 @@ from workbench.matrices.radicals import coefficients_vanish, has_nested_radicals
 MAX_TERMS = 5_000
 
 
-class _Lowest:
+class _Reduced:
     """A quotient of polynomials that stays in lowest terms, and within the limit of size."""
 
     __slots__ = ("value",)
@@ -34,20 +34,20 @@ class _Lowest:
                 f"the exact result needs formulas of over {MAX_TERMS} terms; ask for digits"
             ) from None
 
-    def __add__(self, other: "_Lowest") -> "_Lowest":
-        return _Lowest(lambda: self.value + other.value)
+    def __add__(self, other: "_Reduced") -> "_Reduced":
+        return _Reduced(lambda: self.value + other.value)
 
-    def __sub__(self, other: "_Lowest") -> "_Lowest":
-        return _Lowest(lambda: self.value - other.value)
+    def __sub__(self, other: "_Reduced") -> "_Reduced":
+        return _Reduced(lambda: self.value - other.value)
 
-    def __mul__(self, other: "_Lowest") -> "_Lowest":
-        return _Lowest(lambda: self.value * other.value)
+    def __mul__(self, other: "_Reduced") -> "_Reduced":
+        return _Reduced(lambda: self.value * other.value)
 
-    def __truediv__(self, other: "_Lowest") -> "_Lowest":
-        return _Lowest(lambda: self.value * Quotient(other.value.bottom, other.value.top))
+    def __truediv__(self, other: "_Reduced") -> "_Reduced":
+        return _Reduced(lambda: self.value * Quotient(other.value.bottom, other.value.top))
 
-    def __neg__(self) -> "_Lowest":
-        return _Lowest(lambda: Quotient(-self.value.top, self.value.bottom))
+    def __neg__(self) -> "_Reduced":
+        return _Reduced(lambda: Quotient(-self.value.top, self.value.bottom))
 
 
 class Symbolic(Rigorous):
@@ -75,7 +75,7 @@ class Symbolic(Rigorous):
     def export(self, numbers: Matrix) -> Matrix:
         formulas: dict[str, sympy.Expr] = {}
 
-        def formula(number: _Lowest) -> sympy.Expr:
+        def formula(number: _Reduced) -> sympy.Expr:
             if (key := str(number.value)) not in formulas:
                 found = self._field.formula(number.value)
                 formulas[key] = sympy.S.Zero if self._nested and coefficients_vanish(found) else found
@@ -114,6 +114,7 @@ class Symbolic(Rigorous):
         return fit.basis
 
     def solve(self, definite: Matrix, right: Matrix) -> Matrix:
+        """Gauss-Jordan elimination, which a definite matrix needs no exchanges for."""
         rows = np.hstack([definite, right])
         for k in range(len(rows)):
             if self._vanishes(rows[k, k]):
@@ -123,9 +124,9 @@ class Symbolic(Rigorous):
             rows[others, k + 1 :] -= rows[others, k : k + 1] * rows[k, k + 1 :]
         return rows[:, len(rows) :]
 
-    def _number(self, entry: Any) -> _Lowest:
+    def _number(self, entry: Any) -> _Reduced:
         try:
-            number = _Lowest(
+            number = _Reduced(
                 lambda: self._field.convert(sympy.Integer(entry) if type(entry) is int else entry)
             )
             if self._field.is_zero(Quotient(number.value.bottom, number.value.bottom)):
@@ -134,7 +135,8 @@ class Symbolic(Rigorous):
             raise InputError(f"the entry {entry!s:.80} divides by zero") from None
         return number
 
-    def _vanishes(self, number: _Lowest) -> bool:
+    def _vanishes(self, number: _Reduced) -> bool:
+        """Whether the number is zero. Where that can be neither proved nor refuted, the work is refused."""
         if self._field.is_zero(number.value):
             return True
         if self._no_hidden_zeros or number.value.top.is_constant():
@@ -146,7 +148,8 @@ class Symbolic(Rigorous):
             raise InputError(f"cannot decide whether {formula!s:.80} is zero")
         return zero
 
-    def _known_sign(self, number: _Lowest) -> int | None:
+    def _known_sign(self, number: _Reduced) -> int | None:
+        """The sign, or None if it depends on symbols."""
         formula = self._field.formula(number.value)
         known = sign(formula)
         if known is None and not formula.free_symbols:
@@ -155,6 +158,7 @@ class Symbolic(Rigorous):
 
 
 def _is_rational_function(formula: sympy.Expr) -> bool:
+    """Whether it is one of independent symbols, so that it is zero only if its numerator cancels."""
     if formula.is_Add or formula.is_Mul or (formula.is_Pow and formula.exp.is_Integer):
         return all(map(_is_rational_function, formula.args))
     if isinstance(formula, AppliedUndef):

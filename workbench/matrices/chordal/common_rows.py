@@ -1,4 +1,8 @@
-"""One factorisation for several neighbouring separators, in any arithmetic."""
+"""One elimination for several neighbouring separators, in any arithmetic.
+
+Conditioning on the rows that the separators have in common, and then on the others, is conditioning on all of
+them. `divide_and_conquer` takes the same idea further for floats.
+"""
 
 from typing import NamedTuple
 
@@ -8,7 +12,8 @@ from workbench.arithmetic.protocol import Arithmetic, Indices, Regression
 from workbench.matrices.input.entries import is_known
 from workbench.matrices.input.partial import Chordal
 
-_LEAST_ROWS = 10
+# When it pays, from timings at 200 digits.
+_FEWEST_ROWS = 10
 _LEAST_SHARE = 0.7  # of the first separator
 
 
@@ -21,25 +26,23 @@ class CommonRows(NamedTuple):
     fit: Regression
 
     def regress(self, arithmetic: Arithmetic, given: Indices, new: Indices) -> Regression:
-        """Regress on a definite separator: on its other rows given the core, and then on the core."""
-        inside = np.isin(given, self.rows, assume_unique=True)
-        others, targets = self.rest.searchsorted(given[~inside]), self.rest.searchsorted(new)
+        """Regress the rows `new` on the definite separator `given`, which holds the common rows."""
+        is_common = np.isin(given, self.rows, assume_unique=True)
+        others, targets = self.rest.searchsorted(given[~is_common]), self.rest.searchsorted(new)
         _, on_others, residual = arithmetic.regress_on(self.fit.residual, others, targets)
+        through_others = arithmetic.multiply(self.fit.weights[:, others], on_others)
         weights = np.empty((len(given), len(new)), dtype=residual.dtype)
-        weights[~inside] = on_others
-        weights[inside] = self.fit.weights[:, targets] - arithmetic.multiply(
-            self.fit.weights[:, others], on_others
-        )
+        weights[~is_common], weights[is_common] = on_others, self.fit.weights[:, targets] - through_others
         return Regression(np.arange(len(given)), weights, residual)
 
 
 def common_rows_from(arithmetic: Arithmetic, partial: Chordal, start: int) -> CommonRows | None:
-    """What the definite separator of clique `start` shares with the next ones, if that is worth having."""
+    """What the definite separator of clique `start` has in common with the next ones, if that is worth having."""
     cliques, stop = partial.cliques, start + 1
     rows = first = cliques.separators[start]
     while stop < len(cliques) and cliques.parents[stop] >= start:
         common = np.intersect1d(rows, cliques.separators[stop], assume_unique=True)
-        if len(common) < max(_LEAST_ROWS, _LEAST_SHARE * len(first)):
+        if len(common) < max(_FEWEST_ROWS, _LEAST_SHARE * len(first)):
             break
         rows, stop = common, stop + 1
     if stop == start + 1:

@@ -6,38 +6,54 @@ from workbench.arithmetic.floating import Floating, is_semidefinite
 from workbench.arithmetic.protocol import Arithmetic, Matrix
 from workbench.matrices.chordal.accuracy import float_chain, with_ridge
 from workbench.matrices.chordal.steps import Step, clique_steps, fill, in_given_order
-from workbench.matrices.evaluation import WARNING_ERROR, rigorous
+from workbench.matrices.evaluation import WARNING_ERROR, exact_arithmetic, rigorous
 from workbench.matrices.input.partial import Chordal, Partial
 from workbench.matrices.report import Completion, Progress
 
 NEGLIGIBLE_EIGENVALUE = 1e-10  # no completion is returned whose correlations have one below minus this
+_SHORT_BITS_PER_DIGIT = 0.18  # where fractions and balls took equally long, at 30 to 1,000 digits
 
 
 def complete_chordal(partial: Partial, progress: Progress = None) -> Completion:
     if partial.mode.kind == "float":
         return _complete_floats(partial, progress)
-    chordal, lower = partial.chordal(), np.tri(len(partial), dtype=bool)
+    chordal, mode, lower = partial.chordal(), partial.mode, np.tri(len(partial), dtype=bool)
+    widest = max(chordal.cliques.separators, key=len)
+    exact_steps = None
+    if mode.digits and mode.kind == "rational" and _are_short(chordal.block(widest), mode.digits):
+        exact_steps = list(clique_steps(exact_arithmetic(mode), chordal))
 
     def compute(arithmetic: Arithmetic) -> tuple[Matrix, int]:
-        numbers, steps = canonical(arithmetic, chordal, progress)
+        if exact_steps is None:
+            steps = list(clique_steps(arithmetic, chordal))
+        else:
+            steps = [step._replace(weights=arithmetic.numbers(step.weights)) for step in exact_steps]
+        numbers = in_given_order(fill(arithmetic, chordal, steps, progress), chordal)
         return numbers[lower], sum(step.rank for step in steps)
 
-    # Balls widen by about a bit for each row filled in, and by two for each row eliminated.
-    expected_loss = len(partial) + 2 * max(map(len, chordal.cliques.separators))
-    triangle, rank, _, assumptions = rigorous(partial.mode, compute, expected_loss)
+    # Balls widen by up to a bit for each row filled in, and by about two for each row eliminated.
+    expected_loss = len(partial) // 2 if exact_steps else len(partial) + 2 * len(widest)
+    triangle, rank, _, assumptions = rigorous(mode, compute, expected_loss)
     matrix = np.empty(lower.shape, dtype=object)
     matrix[lower] = matrix.T[lower] = triangle
-    if partial.mode.kind == "symbolic" and partial.mode.digits is None:
+    if mode.kind == "symbolic" and mode.digits is None:
         matrix[partial.known] = partial.values[partial.known]  # as they were written
-    return Completion(matrix, partial.known, "canonical", partial.mode.name, rank, assumptions=assumptions)
+    return Completion(matrix, partial.known, "canonical", mode.name, rank, assumptions=assumptions)
 
 
-def canonical(
-    arithmetic: Arithmetic, partial: Chordal, progress: Progress = None
-) -> tuple[Matrix, list[Step]]:
+def canonical(arithmetic: Arithmetic, partial: Chordal) -> tuple[Matrix, list[Step]]:
     """The canonical completion as numbers of an arithmetic, in the given order, and its steps."""
     steps = list(clique_steps(arithmetic, partial))
-    return in_given_order(fill(arithmetic, partial, steps, progress), partial), steps
+    return in_given_order(fill(arithmetic, partial, steps), partial), steps
+
+
+def _are_short(fractions: Matrix, digits: int) -> bool:
+    """Whether a regression on this block is faster in fractions than in balls, going by the length of its result."""
+    from flint import fmpq_mat
+
+    denominator = fmpq_mat(fractions.tolist()).numer_denom()[1]
+    longest = max((entry.height_bits() for entry in fractions.diagonal()), default=0)
+    return max(longest, denominator.bit_length()) < _SHORT_BITS_PER_DIGIT * digits
 
 
 def _complete_floats(partial: Partial, progress: Progress) -> Completion:

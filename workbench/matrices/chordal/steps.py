@@ -91,8 +91,11 @@ def extend(arithmetic: Arithmetic, partial: Chordal, matrix: Matrix, step: Step)
     wholly_known = step.given[~np.isnan(with_given).any(axis=0)] if step.merges else step.given
     predicted = complement(wholly_known, start)
     if len(predicted):
-        earlier = submatrix(matrix, step.basis, predicted)
-        new_rows[:, compact(predicted)] = arithmetic.multiply(step.weights.T, earlier)
+        earlier, columns = submatrix(matrix, step.basis, predicted), compact(predicted)
+        if matrix.dtype == float and isinstance(columns, slice):
+            np.matmul(step.weights.T, earlier, out=new_rows[:, columns])  # with no copy in between
+        else:
+            new_rows[:, columns] = arithmetic.multiply(step.weights.T, earlier)
     if step.merges:
         with_given = np.where(np.isnan(with_given), new_rows[:, given], with_given)
         if (holes := np.isnan(among_new)).any():

@@ -92,8 +92,7 @@ def as_mpmath(entries: Matrix) -> Matrix:
 
 def is_known(entries: Matrix) -> Matrix:
     if entries.dtype != object:
-        unknown = np.isnan(entries)
-        return np.logical_not(unknown, out=unknown)
+        return entries == entries  # false only for NaN, in one pass
     flags = map(operator.is_not, entries.ravel().tolist(), repeat(None))
     return np.fromiter(flags, bool, entries.size).reshape(entries.shape)
 

@@ -47,6 +47,14 @@ def short(number: Any) -> str:
     return str(sympy.N(number, 4))
 
 
+def _in_full(entry: Any) -> str:
+    """Enough of an entry to tell it from a close one. Python refuses to print very long integers."""
+    try:
+        return f"{entry!s:.60}"
+    except ValueError:
+        return short(entry)
+
+
 def require_chordal(structure: CliqueSequence | list[int], purpose: str) -> CliqueSequence:
     """The cliques of a pattern; a chordless cycle in their place is refused, refusing_indefinite what needs them."""
     if isinstance(structure, list):
@@ -76,6 +84,6 @@ def refuse_infinite(i: int, j: int) -> NoReturn:
 def refuse_asymmetry(i: int, j: int, lower: Any, upper: Any) -> NoReturn:
     message = (
         "the matrix is not symmetric; the triangles disagree: "
-        f"entry ({i}, {j}) is {lower!s:.60} but entry ({j}, {i}) is {upper!s:.60}"
+        f"entry ({i}, {j}) is {_in_full(lower)} but entry ({j}, {i}) is {_in_full(upper)}"
     )
     raise InputError(message, witness={"rows": sorted([int(i), int(j)])})

@@ -1,4 +1,9 @@
-"""Guaranteed digits of a maximum-determinant completion."""
+"""Guaranteed digits of a maximum-determinant completion.
+
+The inverse is computed at high precision and each correction in floating point. The digits are then proved: the
+log-determinant is self-concordant, so if Newton's decrement is at most λ < 1, no correlation is further than
+λ/(1 - λ) from the maximiser's (Nesterov, *Introductory Lectures on Convex Optimization*, theorem 4.1.13).
+"""
 
 from fractions import Fraction
 from typing import Any
@@ -15,22 +20,16 @@ from workbench.matrices.evaluation import ball_arithmetic, target_bits
 from workbench.matrices.input.entries import Mode
 from workbench.matrices.maxdet.dense import DenseNewton, DenseProblem
 
-_SPARE_BITS = 192
+_SPARE_BITS = 192  # of working precision, beyond the accuracy aimed at
+_BITS_AHEAD = 128  # a correction gains at most a float's worth of bits, so it needs little more than that
 
 
 def refine(mode: Mode, entries: Matrix, holes: Matrix, unit: Matrix) -> tuple[Matrix, list[str]]:
-    """Refine the floating-point correlations `unit`. Returns mpmath numbers, and any note on them.
-
-    The inverse is computed at high precision and each correction in floating point. The digits are then
-    proved: the log-determinant is self-concordant, so if Newton's decrement is at most λ < 1, no
-    correlation is further than λ/(1 - λ) from the maximiser's.
-    """
-    ball, target, newton = (
-        ball_arithmetic(mode),
-        target_bits(mode.digits or 1),
-        DenseNewton(DenseProblem(np.where(holes, np.nan, unit)), unit),
-    )
-    goal, most, notes = target + 32, 4 * target + 4 * len(unit) + 256, []
+    """Refine the floating-point correlations `unit`. Returns mpmath numbers, and any note on them."""
+    ball, target = ball_arithmetic(mode), target_bits(mode.digits or 1)
+    newton = DenseNewton(DenseProblem(np.where(holes, np.nan, unit)), unit)
+    # The proof bounds absolute errors, so small entries need a higher goal. One that may be 0 needs an end.
+    goal, highest_goal, notes = target + 32, 4 * target + 4 * len(unit) + 256, []
     guess = each(arb, unit[holes].astype(object))
     while True:
         with working_precision(goal + _SPARE_BITS):
@@ -39,8 +38,8 @@ def refine(mode: Mode, entries: Matrix, holes: Matrix, unit: Matrix) -> tuple[Ma
             scale = np.outer(roots, roots)
             correlations = matrix / scale
             correlations[holes] = guess
-            radius = _converge(ball, correlations, holes, newton, goal)
-            guess = correlations[holes]
+            _converge(correlations, holes, newton, goal)
+            guess, radius = correlations[holes], _proved_error(ball, correlations, holes, goal)
             matrix[holes] = (guess + arb(0, radius)) * scale[holes]
         accuracy = np.array([number.rel_accuracy_bits() for number in matrix.flat], float).reshape(unit.shape)
         if accuracy.min() >= target:
@@ -49,38 +48,41 @@ def refine(mode: Mode, entries: Matrix, holes: Matrix, unit: Matrix) -> tuple[Ma
             with working_precision(goal):
                 matrix = ball.numbers(exact)
             break
-        if goal >= most and not ((accuracy > 0) & (accuracy < target)).any():
-            matrix[accuracy <= 0] = arb(0)
+        maybe_zero = accuracy <= 0
+        if goal >= highest_goal and (accuracy[~maybe_zero] >= target).all():
+            matrix[maybe_zero] = arb(0)
             notes.append(
-                f"{np.count_nonzero(accuracy <= 0)} entries shown as 0 are below 1e-{int(goal * 0.3) - 1} in "
+                f"{np.count_nonzero(maybe_zero)} entries shown as 0 are below 1e-{int(goal * 0.3) - 1} in "
                 "units of correlation, but are not proved to be zero"
             )
             break
-        goal = min(2 * goal, max(most, goal + target))
+        goal = min(2 * goal, max(highest_goal, goal + target))
     with working_precision(target):
         return ball.export(matrix), notes
 
 
-def _converge(ball: Ball, matrix: Matrix, holes: Matrix, newton: DenseNewton, goal: int) -> Any:
-    """Improve the holes in place until their proved error, which is returned, is below 2^-goal."""
-    identity, earlier, bits = to_flint(arb_mat, np.eye(len(matrix), dtype=int)), arb("inf"), goal
+def _converge(matrix: Matrix, holes: Matrix, newton: DenseNewton, goal: int) -> None:
+    """Improve the holes in place until the inverse there is well below 2^-goal."""
+    identity, earlier_size, bits = to_flint(arb_mat, np.eye(len(matrix), dtype=int)), arb("inf"), goal
     while True:
         with working_precision(bits + _SPARE_BITS):
-            gradient = from_flint(to_flint(arb_mat, matrix).mid().solve(identity, algorithm="approx"))[holes]
+            inverse = from_flint(to_flint(arb_mat, matrix).mid().solve(identity, algorithm="approx"))
+        gradient = inverse[newton.problem.holes]
         size = np.abs(gradient).max()
         if size < arb(2) ** -(goal + 8) / len(matrix) ** 2:
             if bits == goal:
-                break
+                return
             bits = goal
             continue
-        if not size < earlier / 2:
+        if not size < earlier_size / 2:
             raise _too_singular()
-        target = np.zeros(holes.shape)
-        target[holes] = (gradient / size).astype(float)
-        step = newton.problem.spread(newton.solve(target[newton.problem.holes]))
+        step = newton.problem.spread(newton.solve((gradient / size).astype(float)))
         matrix[holes] = each(arb.mid, matrix[holes] + step[holes] * size)
-        # The next step gains at most a float's worth of bits, so it needs little more precision than that.
-        earlier, bits = size, min(goal, 128 + max(0, -int(float(size.log_base(2)))))
+        earlier_size, bits = size, min(goal, _BITS_AHEAD + max(0, -int(float(size.log_base(2)))))
+
+
+def _proved_error(ball: Ball, matrix: Matrix, holes: Matrix, goal: int) -> Any:
+    """Twice a bound on Newton's decrement: the norm of the gradient G in the whole space, √trace(G·X·G·X)."""
     gradient = from_flint(to_flint(arb_mat, matrix).inv())
     gradient[~holes] = arb(0)
     product = to_flint(arb_mat, gradient) * to_flint(arb_mat, matrix)
