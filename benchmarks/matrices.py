@@ -66,6 +66,14 @@ def scipy_loop(partial, cliques):
     return plain_loop(partial.copy(), cliques, predict)
 
 
+def checked_scipy_loop(partial, cliques):
+    """The loop, after the least that shows its input to be a partial covariance on these cliques."""
+    known = np.count_nonzero(partial == partial.T)
+    for low, high in cliques:
+        scipy.linalg.cho_factor(partial[low:high, low:high], check_finite=False)
+    return scipy_loop(partial, cliques), known
+
+
 def chompack_completion(partial):
     """Returns the work to time: the symbolic analysis and the completion, from a sparse lower triangle."""
     import chompack
@@ -116,6 +124,52 @@ def floating_point() -> Iterator[Row]:
     yield from compared("complete_matrix, floats", 2000, completing(matrix, np.nan), baselines)
 
 
+def narrow_overlaps() -> Iterator[Row]:
+    """Here the unchecked loop does little more than write the result, and checking the input is the larger part."""
+    matrix = float_covariance(2000)
+    for length, overlap in ((20, 2), (100, 10), (200, 20), (500, 50)):
+        cliques = [(start, min(start + length, 2000)) for start in range(0, 2000 - overlap, length - overlap)]
+        partial, size = (
+            masked(matrix, cliques, np.nan),
+            f"n = 2000, cliques of {length}, overlaps of {overlap}",
+        )
+        ours = measure(functools.partial(wb.complete_matrix, partial), 7)
+        for name, loop, target in (("SciPy loop", scipy_loop, "1×"), ("with checks", checked_scipy_loop, "")):
+            theirs = measure(functools.partial(loop, partial, cliques), 7, memory=False)
+            yield Row("complete_matrix, floats", size, ours, name, theirs, target)
+
+
+def lags_of(size: int):
+    return np.abs(np.subtract.outer(np.arange(size), np.arange(size)))
+
+
+def not_chordal() -> Iterator[Row]:
+    def cost(size: int) -> Cost:
+        lags = lags_of(size)
+        partial = np.where((lags <= 5) | (lags == size - 1), 1 / (1 + lags), np.nan)
+        return measure(lambda: wb.complete_matrix(partial))
+
+    work, size = "complete_matrix, not chordal", "n = 2000, band of 5 and a corner"
+    yield Row(work, size, cost(2000), "ours on 200 rows", cost(200), "0.01×")
+
+
+def wide_range() -> Iterator[Row]:
+    partial = np.where(lags_of(1500) <= 150, float_covariance(1500), np.nan)
+    ours, completion = (
+        measure(lambda: wb.entry_range(partial, 0, 390)),
+        measure(lambda: wb.complete_matrix(partial)),
+    )
+    yield Row("entry_range", "n = 1500, band of 150, 390 apart", ours, "our completion", completion, "0.01×")
+
+
+def rounded() -> Iterator[Row]:
+    for size in (40, 400):
+        lags = lags_of(size)
+        partial = np.where(lags <= size // 5, np.exp(-3 * (lags / size) ** 2).round(2), np.nan)
+        cost = measure(functools.partial(wb.matrices.completion_report, partial))
+        yield Row("completion_report, rounded", f"n = {size}, two decimals", cost)
+
+
 def exact() -> Iterator[Row]:
     """SymPy's `solve` hands the work to FLINT, as we do; its `LUsolve` works on SymPy's own numbers."""
     import sympy
@@ -128,7 +182,7 @@ def exact() -> Iterator[Row]:
         matrix = rational_covariance(120, formula)
         baselines = {
             f"sympy.Matrix loop, {method}": (
-                "20×",
+                "30×",
                 functools.partial(loop, matrix, getattr(sympy.Matrix, method)),
             )
             for method in ("LUsolve", "solve")
@@ -167,7 +221,7 @@ def high_precision() -> Iterator[Row]:
         return work
 
     baselines = {
-        "mpmath.matrix loop": ("10×", functools.partial(loop, with_library_solves)),
+        "mpmath.matrix loop": ("20×", functools.partial(loop, with_library_solves)),
         "mpmath, with tuned solves": ("", functools.partial(loop, with_fused_products)),
     }
     yield from compared("complete_matrix, 200 digits", 200, completing(matrix, None, digits=200), baselines)
@@ -180,6 +234,11 @@ def graphs() -> Iterator[Row]:
     ours = measure(lambda: (wb.domains.chordality(graph), wb.domains.maximal_cliques(graph)))
     theirs = measure(lambda: (nx.is_chordal(graph), list(nx.find_cliques(graph))), memory=False)
     yield Row("chordality, maximal_cliques", "band of 1,000 nodes", ours, "networkx", theirs, "100×")
+    cycle = nx.cycle_graph(500)
+    first, every = (
+        measure(lambda stop=stop: wb.domains.minimal_separators(cycle)[:stop]) for stop in (10, None)
+    )
+    yield Row("minimal_separators, the first 10", "cycle of 500", first, "ours, all 124,250", every)
 
 
 def large() -> Iterator[Row]:
@@ -192,5 +251,15 @@ def large() -> Iterator[Row]:
 
 
 def rows() -> Iterator[Row]:
-    for part in (floating_point, exact, high_precision, graphs, large):
+    for part in (
+        floating_point,
+        narrow_overlaps,
+        not_chordal,
+        wide_range,
+        rounded,
+        exact,
+        high_precision,
+        graphs,
+        large,
+    ):
         yield from part()

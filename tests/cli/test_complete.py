@@ -72,3 +72,20 @@ def test_a_small_file_imports_nothing_heavy(run):
     imported = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "numpy" in imported
     assert not imported & {"sympy", "matplotlib", "scipy", "networkx", "pandas", "mpmath", "flint"}
+
+
+def test_a_rounded_file_is_completed_and_a_worse_one_needs_nearest(run):
+    rounded = "1,0.90,0.60,\n,1,0.90,0.50\n,,1,0.50\n,,,1\n"
+    result = run("complete", saved(rounded), "--json")
+    full = np.array(json.loads(result.stdout)["matrix"])
+    assert "rounds to them" in result.stderr and 0 < json.loads(result.stdout)["moved"] < 0.005
+    assert np.linalg.eigvalsh(full)[0] > 0 and full[0, :3].round(2).tolist() == [1, 0.9, 0.6]
+    assert run("complete", "partial.csv", "--exact").returncode == 2
+    assert "--nearest" in run("complete", saved(rounded.replace("0.60", "0.40"))).stderr
+    assert json.loads(run("complete", "partial.csv", "--nearest", "--json").stdout)["moved"] > 0.01
+
+
+def test_very_long_fractions_are_printed(run):
+    entry = f"1/{3**5000}"
+    result = run("complete", saved(f"1,{entry},\n,1,{entry}\n,,1\n"), "--exact")
+    assert result.returncode == 0 and len(result.stdout.split()[0].split(",")[2]) == len("1/") + 4772

@@ -99,3 +99,21 @@ def test_bad_graphs_are_refused(graph):
 def test_an_unknown_vertex_is_refused():
     with pytest.raises(wb.InputError, match="not a vertex"):
         domains.separates(nx.path_graph(3), [7], 0, 2)
+
+
+def test_separators_are_found_only_as_they_are_asked_for():
+    grid = nx.grid_2d_graph(20, 20)  # which has far too many to list
+    some = domains.minimal_separators(grid, (0, 0), (19, 19))[:200]
+    assert len(set(some)) == 200
+    for separator in some[::20]:
+        assert separated(grid, separator, (0, 0), (19, 19))
+        assert not any(separated(grid, separator - {vertex}, (0, 0), (19, 19)) for vertex in separator)
+    assert len(domains.minimal_separators(nx.cycle_graph(60))) == 60 * 57 // 2
+
+
+def test_answers_about_graphs_are_verdicts():
+    verdicts = domains.chordality(nx.cycle_graph(4)), domains.separates(nx.path_graph(3), [1], 0, 2)
+    assert [(isinstance(each, wb.Verdict), each.status) for each in verdicts] == [
+        (True, "refuted"),
+        (True, "proved"),
+    ]

@@ -117,3 +117,16 @@ def least_eigenvalue(matrix):
 def definite_floats(random, size):
     factor = random.standard_normal((size, size + 3)) + random.standard_normal(size + 3)
     return factor @ factor.T / size + 0.1 * np.eye(size)
+
+
+def ring(*correlations):
+    size = len(correlations)
+    partial = hidden(np.eye(size, dtype=int).astype(object), np.eye(size, dtype=bool))
+    for k, correlation in enumerate(correlations):
+        partial[k, (k + 1) % size] = partial[(k + 1) % size, k] = correlation
+    return partial
+
+
+def random_mask(random, size, density):
+    upper = np.triu(random.random((size, size)) < density) | cycle_mask(size)
+    return upper | upper.T

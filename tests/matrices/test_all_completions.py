@@ -119,3 +119,18 @@ def test_ranges_refuse_bad_input():
     ]:
         with pytest.raises(wb.InputError, match=message):
             wb.entry_range(partial, i, 0)
+
+
+@pytest.mark.parametrize("rank", [15, 40])
+def test_ranges_across_wide_cliques(rank):
+    factor = np.random.default_rng(rank).standard_normal((24, rank)) + 2
+    partial = hidden(factor @ factor.T / rank + 0.01 * np.eye(24), band_mask(24, 14))
+    assert wb.entry_range(partial, 0, 23) == pytest.approx(semidefinite_range(partial, 0, 23), abs=1e-5)
+
+
+def test_angles_add_along_a_wide_band():
+    # The other variables are independent of a path, whose steps are the only ones that the band holds.
+    partial, angles = hidden(np.eye(301), band_mask(301, 60)), np.full(5, 0.2)
+    path = np.arange(0, 301, 60)
+    partial[path[1:], path[:-1]] = partial[path[:-1], path[1:]] = np.cos(angles)
+    assert wb.entry_range(partial, 0, 300) == pytest.approx((np.cos(1), 1), abs=1e-8)

@@ -11,23 +11,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import workbench as wb
-from tests.matrices.cases import band_mask, cycle_mask, definite_floats, hidden, least_eigenvalue
+from tests.matrices.cases import (
+    band_mask,
+    cycle_mask,
+    definite_floats,
+    hidden,
+    least_eigenvalue,
+    random_mask,
+    ring,
+)
 from workbench.matrices import AccuracyWarning, completion_report
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-
-def ring(*correlations):
-    size = len(correlations)
-    partial = hidden(np.eye(size, dtype=int).astype(object), np.eye(size, dtype=bool))
-    for k, correlation in enumerate(correlations):
-        partial[k, (k + 1) % size] = partial[(k + 1) % size, k] = correlation
-    return partial
-
-
-def random_mask(random, size, density):
-    upper = np.triu(random.random((size, size)) < density) | cycle_mask(size)
-    return upper | upper.T
 
 
 def convex_solver_maximum(matrix, mask):
@@ -149,3 +144,21 @@ def test_exact_entries_are_never_rounded_in_silence():
         wb.complete_matrix([[x and x * Fraction(1, 10**400) for x in row] for row in partial], digits=9)
     with pytest.raises(wb.InputError, match="cannot guarantee digits"):
         wb.complete_matrix(ring(1, 1, 1, 1), digits=20)
+
+
+@pytest.mark.parametrize("width", [1, 5])
+def test_a_long_thin_pattern(width):
+    lags = np.abs(np.subtract.outer(np.arange(400), np.arange(400)))
+    mask = band_mask(400, width) | cycle_mask(400) | (lags == 200) & (np.arange(400) % 100 == 0)
+    report = completion_report(hidden(1 / (1 + lags), mask))
+    assert not report.notes and np.abs(np.linalg.inv(report.matrix)[~mask]).max() < 1e-10
+
+
+def test_a_long_cycle_with_no_completion_has_a_proof():
+    partial = ring(*np.cos([0.01] * 99 + [1.1])).astype(float)
+    with pytest.raises(wb.InputError, match="no completion exists") as refusal:
+        wb.complete_matrix(partial)
+    proof = refusal.value.witness["matrix"]
+    assert (
+        np.linalg.eigvalsh(proof)[0] >= 0 > np.nansum(proof * partial) and not proof[np.isnan(partial)].any()
+    )

@@ -162,3 +162,38 @@ def test_a_kernel_is_evaluated_only_on_its_domain():
 def test_a_grid_through_the_overlap_ends_gives_the_tent_its_continuum_value():
     partial = matrices.partial_matrix("1 - abs(s-t)", "0:3/5, 2/5:1", 11, exact=True)
     assert wb.complete_matrix(partial)[2, 9] == sympy.Rational(11, 30)
+
+
+@everywhere
+def test_answers_are_verdicts_that_claim_rigour_only_where_they_have_it(arithmetic):
+    true, false = (
+        ("numerically true", "numerically false") if arithmetic.name == "float" else ("proved", "refuted")
+    )
+    brownian, options = arithmetic.given([[1, 1, 1], [1, 2, 2], [1, 2, 3]]), arithmetic.options
+    verdicts = [
+        (matrices.is_canonical(brownian, band_mask(3, 1), **options), true),
+        (matrices.separation_equation(brownian, band_mask(3, 0), [2], **options), false),
+        (matrices.is_independent(brownian, [0], [2], [1], **options), true),
+        (matrices.is_independent(brownian, [0, 1], [1, 2], [1], **options), true),
+        (matrices.is_independent(brownian, [0], [0], [1], **options), false),
+        (matrices.is_independent(brownian, [0], [1], [2], **options), false),
+        (matrices.uniqueness(brownian, **options), true),
+        (matrices.uniqueness(hidden(brownian, band_mask(3, 1)), **options), false),
+    ]
+    assert all(isinstance(verdict, wb.Verdict) and verdict.status == status for verdict, status in verdicts)
+
+
+def test_what_rounding_could_overturn_is_undecided():
+    smooth = matrices.partial_matrix("exp(-(s-t)**2)", "abs(s - t) <= 1/4", 41)
+    with pytest.warns(matrices.AccuracyWarning):
+        verdict = matrices.uniqueness(smooth)
+    assert (verdict.status, verdict.unique) == ("undecided", None)
+
+
+def test_assumptions_that_exclude_each_other_are_refused():
+    def chain(first, second):
+        return [[1, first, None], [first, 1, second], [None, second, 1]]
+
+    assert "where" in matrices.uniqueness(chain("r + 99/100", "r - 99/100")).claim
+    with pytest.raises(wb.InputError, match="no value of r"):
+        matrices.uniqueness(chain("r + 2", "r - 2"))

@@ -39,6 +39,10 @@ class Rigorous(Arithmetic):
     def sign(self, number: Any) -> int | None:
         """-1, 0 or 1; None if that cannot be told."""
 
+    def assumed(self) -> tuple[str, ...]:
+        """What the results so far take to hold of any symbols."""
+        return ()
+
     def surely_definite(self, numbers: Matrix) -> bool:
         return len(self.positive_pivots(numbers)) == len(numbers)
 

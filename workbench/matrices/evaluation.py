@@ -113,8 +113,7 @@ def rigorous(mode: Mode, compute: Computation, expected_loss: int = 0) -> Outcom
         return _guaranteed(mode, compute, target_bits(mode.digits), expected_loss)
     exact = exact_arithmetic(mode)
     numbers, facts = compute(exact)
-    assumed = tuple(f"{formula} > 0" for formula in getattr(exact, "assumptions", ()))
-    return Outcome(exact.export(numbers), facts, assumptions=assumed)
+    return Outcome(exact.export(numbers), facts, assumptions=exact.assumed())
 
 
 def _guaranteed(mode: Mode, compute: Computation, target: int, expected_loss: int) -> Outcome:

@@ -1,5 +1,6 @@
 """Exact arithmetic on formulas. It lives here because `formulas` builds on `arithmetic`."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -124,6 +125,31 @@ class Symbolic(Rigorous):
             rows[others, k + 1 :] -= rows[others, k : k + 1] * rows[k, k + 1 :]
         return rows[:, len(rows) :]
 
+    def assumed(self) -> tuple[str, ...]:
+        self._require_consistent_assumptions()
+        return tuple(f"{formula} > 0" for formula in self.assumptions)
+
+    def _require_consistent_assumptions(self) -> None:
+        """Refuse if the assumptions on one symbol, where they are rational functions of it, exclude each other."""
+        by_symbol = defaultdict(list)
+        for formula in self.assumptions:
+            if (
+                len(formula.free_symbols) == 1
+                and _is_rational_function(formula)
+                and not formula.atoms(AppliedUndef)
+            ):
+                by_symbol[next(iter(formula.free_symbols))].append(formula)
+        for symbol, formulas in by_symbol.items():
+            # The signs change only at roots of the numerators and denominators, so one point between each will do.
+            signed = [sympy.Poly(sympy.Mul(*formula.as_numer_denom()), symbol) for formula in formulas]
+            points = _points_between_roots(sympy.prod(signed, sympy.Poly(symbol, symbol)).sqf_part())
+            allowed = (point for point in points if not sympy.failing_assumptions(point, **_signs_of(symbol)))
+            if not any(all(each.eval(point) > 0 for each in signed) for point in allowed):
+                raise InputError(
+                    f"no value of {symbol} makes the blocks definite: that would need "
+                    + " and ".join(f"{formula!s:.60} > 0" for formula in formulas[:4])
+                )
+
     def _number(self, entry: Any) -> _Reduced:
         try:
             number = _Reduced(
@@ -155,6 +181,21 @@ class Symbolic(Rigorous):
         if known is None and not formula.free_symbols:
             raise InputError(f"cannot decide the sign of {formula!s:.80}")
         return known
+
+
+def _signs_of(symbol: sympy.Symbol) -> dict[str, bool]:
+    return {fact: True for fact in ("nonnegative", "nonpositive") if symbol.assumptions0.get(fact)}
+
+
+def _points_between_roots(polynomial: sympy.Poly) -> list[sympy.Expr]:
+    """A rational number in each of the intervals into which the real roots, all simple, cut the line."""
+    width = sympy.S.One
+    while True:
+        ends = [end for interval in polynomial.intervals(eps=width, sqf=True) for end in interval]
+        gaps = list(zip(ends[1::2], ends[2::2], strict=False))
+        if all(low < high for low, high in gaps):
+            return [ends[0] - 1, *((low + high) / 2 for low, high in gaps), ends[-1] + 1]
+        width /= 1024
 
 
 def _is_rational_function(formula: sympy.Expr) -> bool:

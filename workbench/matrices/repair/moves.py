@@ -115,7 +115,7 @@ def to_nearest(partial: Partial) -> Partial:
         lift = max(_LEAST_NEAREST_EIGENVALUE / 2 - found.least_eigenvalue, 0)
         moved = _shrunk(found.matrix, lift) * np.outer(scale, scale)
         np.fill_diagonal(moved, variances[rows])
-        remark = f" (the search stopped early, about {lift:.0e} from it)" if found.cut_short else ""
+        remark = " that a limited search could find" if found.cut_short else ""
     return _moved(partial, rows, moved, f"the entries were moved to the nearest valid matrix{remark}")
 
 

@@ -22,7 +22,12 @@ _MARGIN_HALVED_AT = 15  # steps; a thin box leaves room only for a small margin
 _MOST_STEPS = 3_000
 _WORK = 5e10  # steps × the sum of the cubes of the block sizes: some ten seconds
 _LEAST_STEPS = 12
-_SETTLED = 1e-10  # in correlation
+_REFUTATION_EVERY = 12  # steps
+_BLOCK_OVERHEAD = 2e5  # of handling one block, in the same units
+_SETTLED = 1e-10  # a change in correlation at which the search for the nearest matrix ends,
+_NEARLY_SETTLED = 1e-6  # and one that is too small to mention if it ends early
+_PENALTY = 5.0  # the weight of the copies of an entry, against that of its given value,
+_PENALTY_WITH_HOLES = 0.05  # which must be small if holes are to move, since only the penalty holds them
 
 
 class Found(NamedTuple):
@@ -42,7 +47,7 @@ class Splitting:
         self.copies = [start[place] for place in self.places]
         self.multipliers = [np.zeros_like(copy) for copy in self.copies]
         self.counts = self.added_up([np.ones_like(copy) for copy in self.copies]).clip(min=1)
-        affordable = int(_WORK / sum(len(rows) ** 3 for rows in blocks))
+        affordable = int(_WORK / sum(len(rows) ** 3 + _BLOCK_OVERHEAD for rows in blocks))
         self.steps = min(_MOST_STEPS, max(_LEAST_STEPS, affordable))
 
     def step(self, margin: float, reconcile: Callable[[Matrix], Matrix]) -> float:
@@ -52,7 +57,7 @@ class Splitting:
         """
         proposals = []
         for copy, multiplier in zip(self.copies, self.multipliers, strict=True):
-            lifted = _lifted(copy + multiplier, margin)
+            lifted = copy + multiplier + _deficit(copy + multiplier, margin)
             proposals.append(_OVER_RELAXATION * lifted + (1 - _OVER_RELAXATION) * copy - multiplier)
         self.matrix = reconcile(self.added_up(proposals) / self.counts)
         change = 0.0
@@ -90,7 +95,7 @@ def definite_in_box(splitting: Splitting, low: Matrix, high: Matrix) -> Found | 
         splitting.step(_FIRST_MARGIN / (1 + count / _MARGIN_HALVED_AT), lambda mean: mean.clip(low, high))
         if splitting.is_definite():
             return splitting.found(finished=True)
-        if count % _LEAST_STEPS == 1 and _is_refuted(splitting, low, high):
+        if count % _REFUTATION_EVERY == 1 and _is_refuted(splitting, low, high):
             return None
     return splitting.found(finished=False)
 
@@ -101,21 +106,24 @@ def nearest_correlations(splitting: Splitting, correlations: Matrix, margin: flo
     The blocks are to have no eigenvalue below `margin`.
     """
     counts, diagonal = splitting.counts, np.eye(len(correlations), dtype=bool)
-    penalty = 1 / counts[splitting.known].mean()  # the copies of an entry together weigh as much as its value
+    has_holes = not all(splitting.known[place].all() for place in splitting.places)
+    penalty = (_PENALTY_WITH_HOLES if has_holes else _PENALTY) / counts[splitting.known].mean()
 
     def reconcile(mean: Matrix) -> Matrix:
         return np.where(diagonal, 1.0, (correlations + penalty * counts * mean) / (1 + penalty * counts))
 
-    settled = any(splitting.step(margin, reconcile) < _SETTLED for _ in range(splitting.steps))
-    return splitting.found(settled)._replace(cut_short=not settled)
+    for _ in range(splitting.steps):
+        if (change := splitting.step(margin, reconcile)) < _SETTLED:
+            break
+    return splitting.found(finished=True)._replace(cut_short=change > _NEARLY_SETTLED)
 
 
-def _lifted(block: Matrix, margin: float) -> Matrix:
-    """The nearest matrix with no eigenvalue below `margin`."""
+def _deficit(block: Matrix, margin: float) -> Matrix:
+    """The least semidefinite matrix whose addition leaves no eigenvalue below `margin`."""
     values, vectors = np.linalg.eigh(block)
     low = values < margin
     root = vectors[:, low] * np.sqrt(margin - values[low])
-    return block + root @ root.T
+    return root @ root.T
 
 
 def _is_refuted(splitting: Splitting, low: Matrix, high: Matrix) -> bool:
@@ -128,7 +136,7 @@ def _is_refuted(splitting: Splitting, low: Matrix, high: Matrix) -> bool:
     for place, copy, multiplier in zip(
         splitting.places, splitting.copies, splitting.multipliers, strict=True
     ):
-        weight = _lifted(copy + multiplier, 0.0) - (copy + multiplier)
+        weight = _deficit(copy + multiplier, 0.0)
         greatest += np.sum(abs(weight) * bound[place[0]] * bound[place[1]], where=~splitting.known[place])
         weights.append(weight)
     total = splitting.added_up(weights)
