@@ -16,7 +16,7 @@ from flint import arb, arb_mat, fmpq
 
 from workbench.checker.algebra.definite import norm_bound
 from workbench.checker.algebra.pieces import S, T, branch, compare
-from workbench.checker.algebra.signs import Segment
+from workbench.checker.algebra.signs import Segment, pinned
 from workbench.checker.algebra.terms import Term, require
 from workbench.checker.rules.rough.interpolation import Interpolation
 from workbench.checker.rules.rough.powers import PowerSum, RoughPart
@@ -58,7 +58,8 @@ def analytic_part(kernel: Term, rows: Segment, columns: Segment) -> Term:
         or compare(columns.high, rows.low, ()) < 0,
         "two given intervals meet",
     )
-    return branch(kernel, ((S, rows), (T, columns)))
+    region = (S, rows), (T, columns)
+    return pinned(branch(kernel, region), region)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +78,11 @@ class Piece:
     @property
     def size(self) -> int:
         return self.weights.nrows()
+
+    def of_chebyshev(self, degree: int) -> arb_mat:
+        """An interval's modes of its Chebyshev polynomials."""
+        assert self.rough is not None
+        return self.rough.of_chebyshev(degree)
 
     @property
     def masses(self) -> list[arb]:
@@ -99,12 +105,10 @@ class Discretisation:
 
     def _interval(self, segment: Segment) -> Piece:
         modes, degree, _, cut = self.sizes
-        rough = RoughPart(
-            PowerSum(split(self.kernel, segment).rough, segment, cut), modes, self.sizes.section
-        )
-        scale = rough.strength.rsqrt()
-        weights = self._interpolation.weights(rough.modes.of_monomials(degree)) * scale
-        return Piece(segment, weights, rough.modes.constant * scale, rough.modes.derivatives, rough)
+        powers = PowerSum(split(self.kernel, segment).rough, segment, cut)
+        rough = RoughPart(powers, modes, self.sizes.section)
+        weights = self._interpolation.weights(rough.of_chebyshev(degree))
+        return Piece(segment, weights, rough.constant, powers.derivatives, rough)
 
     def between(self, rows: list[Piece], columns: list[Piece]) -> Block:
         """The covariances of all modes of some pieces with all modes of others."""
@@ -128,6 +132,6 @@ class Discretisation:
         error = self._interpolation.error(*square, row.derivatives + column.derivatives)
         matrix = row.weights * self._interpolation.values(*square) * column.weights.transpose()
         if row is column and row.rough is not None:
-            matrix += row.rough.matrix() / row.rough.strength
-            error += row.rough.rest_bound
+            matrix += row.rough.matrix()
+            error += row.rough.powers.rest_bound
         return Block(matrix, error * row.constant * column.constant)

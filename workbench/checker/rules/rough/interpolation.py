@@ -12,10 +12,11 @@ its place. By Markov's inequality the derivatives of T_k up to order p are at mo
 the maximum k.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from flint import acb, arb, arb_mat, fmpq, fmpz_poly
+from flint import acb, arb, arb_mat, fmpq
 
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.balls import enclose, enclose_complex
@@ -25,6 +26,8 @@ from workbench.checker.algebra.terms import Rejected, Term, cached, require
 # The boxes that may be tried in covering one ellipse, and the precision of that crude bound.
 MAX_BOXES = 600
 _BOUND_BITS = 128
+# A box that fails at this share of the ellipse's reach beyond the interval is taken to hold a singular point.
+_NARROWEST_BOX = 2**-8
 
 
 def place(segment: Segment, z: arb | acb) -> arb | acb:
@@ -46,16 +49,17 @@ class Interpolation:
                 for j in range(degree)
             ]
         )
-        chebyshev = [fmpz_poly.chebyshev_t(j) for j in range(degree)]
-        monomials = arb_mat([[polynomial[k] for polynomial in chebyshev] for k in range(degree)])
-        self._to_chebyshev, self._to_monomials = transform * 2 / degree, monomials
+        self._to_chebyshev = transform * 2 / degree
 
-    def weights(self, of_monomials: arb_mat) -> arb_mat:
-        """Functionals of the interpolant as weights on the values at the nodes, given their values on monomials."""
-        return of_monomials * self._to_monomials * self._to_chebyshev
+    def weights(self, of_chebyshev: arb_mat) -> arb_mat:
+        """Functionals of the interpolant as weights on the values at the nodes, given their values on each T_k."""
+        return of_chebyshev * self._to_chebyshev
 
     def values(self, formula: Term, rows: Segment, columns: Segment) -> arb_mat:
         """The formula with s at the nodes of one segment and t at those of the other."""
+        if not formula.symbols:
+            shape = self._count(rows), self._count(columns)
+            return arb_mat(*shape, [enclose(formula, {}, {})] * math.prod(shape))
         in_s, in_t = (
             [self._known_at(formula, name, place(segment, z)) for z in self.nodes[: self._count(segment)]]
             for name, segment in (("s", rows), ("t", columns))
@@ -122,8 +126,10 @@ def _sizes(formula: Term, names: str, around: Segment, along: Segment, radius: a
             ball = enclose_complex(formula, dict(zip(names, times, strict=True)), {})
             if ball.is_finite():
                 yield ball.abs_upper()
-            else:
+            elif max(side.rad() for side in box) > (major - 1) * _NARROWEST_BOX:
                 waiting += _halves(box)
+            else:
+                break
         if not waiting:
             return
     raise Rejected("the kernel is not proved analytic in the ellipse around a given interval")

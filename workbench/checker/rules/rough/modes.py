@@ -47,6 +47,21 @@ class Modes:
         index = self.index(n)
         return (2 * index).sqrt() * (index + 1).rgamma() / 2**index
 
+    def of_chebyshev(self, degree: int) -> arb_mat:
+        """The matrix of ℓ_n(T_k) for k < `degree`.
+
+        For k = n + 2j > 0 it is κ_n 2^(n-1) k (n + j - 1)! (n - e)_j / (j! (e + 1)_j), by DLMF 18.9.21 and 18.18.16.
+        """
+        matrix = arb_mat(self.count, degree)
+        for n in range(min(self.count, degree)):
+            entry, index = self._scale(n) * math.factorial(n) * 2 ** max(n - 1, 0), self.index(n)
+            for j, k in enumerate(range(n, degree, 2)):
+                matrix[n, k] = entry
+                entry *= (n + j - index) / (index + (j + 1))
+                if k:
+                    entry = entry * ((k + 2) * (n + j)) / (k * (j + 1))
+        return matrix
+
     def of_monomials(self, degree: int) -> arb_mat:
         """The matrix of ℓ_n(z^k) for k < `degree`."""
         matrix = arb_mat(self.count, degree)

@@ -31,10 +31,10 @@ from workbench.checker.algebra.balls import enclose
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import Term, require
 from workbench.checker.rules.rough.modes import Modes, derivatives_for
-from workbench.checker.rules.rough.series import Expansion, Power, Series
+from workbench.checker.rules.rough.series import MARGIN, Expansion, Power, Series
 
-# The series is in η = |x - y| / STRETCH, which stays below 8/9. That margin bounds the derivatives of its rest.
-STRETCH = arb(9) / 4
+# The series is in η = |x - y| / STRETCH, so that the disc around η of radius MARGIN times η lies in its sector.
+STRETCH = 2 + arb(2 * MARGIN)
 
 
 class _Term:
@@ -104,31 +104,42 @@ class PowerSum:
         self.derivatives = derivatives_for(self.exponent)
         self.rest_bound = _rest_bound(series, 2 * self.derivatives)
 
+    def high_mode_range(self, start: int) -> tuple[arb, arb]:
+        """How far below and above the leading power, as multiples of it, the sum is on the modes from `start` on."""
+        below = above = arb(0)
+        for term in self.terms[1:]:
+            excess = term.exponent - self.exponent
+            lowest_index = start - self.exponent / 2 - (excess / 2).upper().ceil()
+            share = term.strength / self.strength / lowest_index**excess
+            below, above = below + (-share).max(0), above + share.max(0)
+        return below, above
+
 
 def _rest_bound(series: Series, order: int) -> arb:
-    """By Cauchy's estimate in β, the derivatives of η^β and η^β log η are at most (9/8) ((β + 1)/2)^order (8/9)^β."""
+    """Cauchy's estimate on the disc of radius MARGIN times η, where |log η| ≤ 1/|η|."""
     require(series.order > order + 1, "the series at the diagonal is cut too early")
-    margin = STRETCH / 2
-    worst = series.order.max(order / margin.log() - 1)
-    return series.rest * margin * ((worst + 1) / 2) ** order / margin**worst
+    return series.rest * math.factorial(order) / arb(2 * MARGIN) ** order
 
 
 class RoughPart:
-    """A sum of powers in `count` modes of its leading power, of which the first `trial` are called low."""
+    """A sum of powers in `count` modes of its leading power, of which the first `trial` are called low.
+
+    Here the modes are divided by the root of the leading strength, and so is their `constant`.
+    """
 
     def __init__(self, powers: PowerSum, trial: int, count: int) -> None:
         require(
             count >= 2 * trial and powers.highest_exponent + 2 * powers.derivatives < trial,
             "there are too few modes for the powers at the diagonal",
         )
-        self.terms, self.polynomial = powers.terms, powers.polynomial
-        self.strength, self.rest_bound = powers.strength, powers.rest_bound
-        self.modes, self.trial = Modes(powers.exponent, count), trial
+        self.powers, self.modes, self.trial = powers, Modes(powers.exponent, count), trial
+        self._scale = powers.strength.rsqrt()
+        self.constant = self.modes.constant * self._scale
         low, high = self.modes.offset(0), self.modes.offset(count)
-        self._roots = [(2 * self.modes.index(n)).sqrt() for n in range(count + 2)]
+        self._roots = [(2 * self.modes.index(n)).sqrt() * self._scale for n in range(count + 2)]
         # By the number of the two modes that have a raised index.
         self._factors = [
-            [pair for term in self.terms for pair in term.factors(u, v, length)]
+            [pair for term in powers.terms for pair in term.factors(u, v, length)]
             for u, v, length in (
                 (high, high, count + 1),
                 (low, high, count),
@@ -138,6 +149,9 @@ class RoughPart:
 
     def _raised(self, m: int, n: int) -> int:
         return (m < self.modes.derivatives) + (n < self.modes.derivatives)
+
+    def of_chebyshev(self, degree: int) -> arb_mat:
+        return self.modes.of_chebyshev(degree) * self._scale
 
     def matrix(self) -> arb_mat:
         """ℓ_m ℓ_n of the terms that the series kept."""
@@ -155,23 +169,13 @@ class RoughPart:
         return matrix + self._polynomial_matrix()
 
     def _polynomial_matrix(self) -> arb_mat:
-        size = max(self.polynomial, default=0) + 1
+        size = max(self.powers.polynomial, default=0) + 1
         coefficients = arb_mat(size, size)
-        for degree, coefficient in self.polynomial.items():
+        for degree, coefficient in self.powers.polynomial.items():
             for k in range(degree + 1):
                 coefficients[k, degree - k] = coefficient * ((-1) ** k * math.comb(degree, k))
-        moments = self.modes.of_monomials(size)
+        moments = self.modes.of_monomials(size) * self._scale
         return moments * coefficients * moments.transpose()
-
-    def high_mode_range(self) -> tuple[arb, arb]:
-        """How far below and how far above the leading power, as multiples of it, the form is on the high modes."""
-        below = above = arb(0)
-        for term in self.terms[1:]:
-            excess = term.exponent - self.modes.exponent
-            share = term.strength / self.strength
-            share *= (self.modes.index(self.trial) - (excess / 2).upper().ceil()) ** -excess
-            below, above = below + (-share).max(0), above + share.max(0)
-        return below, above
 
     def far_norms(self) -> list[arb]:
         """For each low mode, a bound on the norm of its entries with the modes beyond the matrix."""

@@ -50,18 +50,18 @@ class GivenSet:
         self.masses = arb_mat([[mass] for piece in pieces for mass in piece.masses])
         self.trial: list[int] = []
         self.far_norms: dict[int, arb] = {}
-        tails, start = [], 0
+        self.tails: list[Tail] = []
+        start = 0
         for piece in pieces:
             low = range(start, start + min(piece.size, discretisation.sizes.modes))
             self.trial += low
             start += piece.size
             if piece.rough is not None:
-                far_norms = [size / piece.rough.strength for size in piece.rough.far_norms()]
+                far_norms = piece.rough.far_norms()
                 self.far_norms.update(zip(low, far_norms, strict=True))
-                tails.append(
-                    Tail(low, range(low.stop, start), *piece.rough.high_mode_range(), norm_bound(far_norms))
-                )
-        self.floor = variance_floor(self.own.matrix + self._constant_kernel(), self.own.error, tails)
+                below, above = piece.rough.powers.high_mode_range(len(low))
+                self.tails.append(Tail(low, range(low.stop, start), below, above, norm_bound(far_norms)))
+        self.floor = variance_floor(self.own.matrix + self._constant_kernel(), self.own.error, self.tails)
 
     def _constant_kernel(self) -> arb_mat:
         level = arb(0)
@@ -73,13 +73,19 @@ class GivenSet:
     def predict(self, target: Combination) -> tuple[Combination, arb]:
         """A combination of this set's low modes, and a bound on its distance from the best prediction."""
         cross = self.discretisation.between(self.pieces, target.pieces)
-        wanted = cross.matrix * target.weights
+        return self.fit(cross.matrix * target.weights, cross.error * target.length)
+
+    def fit(self, wanted: arb_mat, error: arb) -> tuple[Combination, arb]:
+        """As `predict`, for a variable whose covariances with all the modes are within `error` of those `wanted`."""
         weights, multiplier = self._solve(wanted)
         prediction = Combination(self.pieces, weights)
         in_section = norm_bound((wanted - self.own.matrix * weights - self.masses * multiplier).entries())
-        beyond = sum(abs(weights[n, 0]) * size for n, size in self.far_norms.items())
-        left_out = cross.error * target.length + self.own.error * prediction.length
-        return prediction, (norm_bound([in_section, arb(beyond)]) + left_out) / self.floor.sqrt()
+        residual = norm_bound([in_section, self.beyond_section(weights)])
+        return prediction, (residual + error + self.own.error * prediction.length) / self.floor.sqrt()
+
+    def beyond_section(self, weights: arb_mat) -> arb:
+        """A bound on the norm of the covariances of the low part of a combination with the far modes."""
+        return sum((abs(weights[n, 0]) * size for n, size in self.far_norms.items()), arb(0))
 
     def _solve(self, wanted: arb_mat) -> tuple[arb_mat, arb]:
         """Weights that nearly solve the normal equations, and the multiplier of the constraint on their mass.

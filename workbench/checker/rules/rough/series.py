@@ -1,9 +1,10 @@
 """Series in real powers of a variable η in (0, 1], with a bound on what is left out.
 
-Sums Σ c η^β, some of whose terms carry one factor log η, are normed by Σ |c|. That norm is submultiplicative, so
-a power series may be applied to any sum whose norm is inside its radius of convergence. Terms whose exponent
-reaches a cut are dropped, and only their total norm and their least exponent are kept. The expansions of the
-functions are those of the NIST Digital Library of Mathematical Functions (DLMF).
+A series is a finite sum Σ c η^β, some of whose terms carry one factor log η, and a rest E + F log η. Here E and F
+are holomorphic in the sector |η| ≤ 1, |sin arg η| ≤ MARGIN, and |E| + |F| ≤ r |η|^order there. The norm Σ |c| + r
+is submultiplicative, so a power series may be applied to any series whose norm is inside its radius of convergence.
+Terms whose exponent reaches a cut join the rest. The expansions of the functions are those of the NIST Digital
+Library of Mathematical Functions (DLMF).
 """
 
 import functools
@@ -16,9 +17,28 @@ from typing import NamedTuple
 from flint import arb
 
 from workbench.checker.algebra.balls import enclose
-from workbench.checker.algebra.terms import ONE, ZERO, Rejected, Term, cached, require
+from workbench.checker.algebra.signs import is_regular, point
+from workbench.checker.algebra.terms import (
+    ONE,
+    ZERO,
+    Rejected,
+    Term,
+    cached,
+    derivative,
+    rebuild,
+    require,
+    substitute,
+    symbol,
+)
+from workbench.checker.algebra.zeros import is_zero
+from workbench.checker.rules.rough.binomial import economised_binomial
 
 MAX_SERIES_TERMS = 300
+MARGIN = 1 / 32
+# An economised binomial agrees with the true one beyond this exponent, which suffices if the process is not C².
+_ECONOMISED_ORDER = 6
+# Cancellation is tested up to this power, which covers the Matérn kernel of smoothness 7/2.
+_EXACT_ORDERS = 5
 _BEYOND_EVERY_CUT = arb(10**6)
 _HALF = arb(1) / 2
 
@@ -35,9 +55,9 @@ _CONSTANT = Power(ZERO)
 
 @dataclass(frozen=True)
 class Series:
-    """The `terms`, plus others whose norm is at most `rest` and whose exponents are at least `order`.
+    """The `terms`, plus a rest that is at most `rest` times |η| to the `order`.
 
-    If `logarithmic` is false, none of either kind has a factor log η.
+    If `logarithmic` is false, log η occurs in neither.
     """
 
     terms: dict[Power, arb]
@@ -78,6 +98,16 @@ def _sum_of_exponents(first: Term, second: Term) -> Term:
     return first + second
 
 
+def _is_analytic(term: Term) -> bool:
+    """Whether a formula in one variable is analytic at 0."""
+    return all(is_regular(term, ((symbol(name), point(ZERO)),), symbol(name)) for name in term.symbols)
+
+
+def _derivative_is_zero(term: Term, order: int) -> bool:
+    variable = symbol(min(term.symbols, default="_"))
+    return is_zero(substitute(derivative(term, variable, order), (variable, ZERO)))
+
+
 class Expansion:
     """Expands formulas in one variable, which stands for `scale` times η, up to the exponent `cut`."""
 
@@ -93,8 +123,28 @@ class Expansion:
     def of(self, term: Term) -> Series:
         """A series that equals the formula, which has no branches, for every η in (0, 1]."""
         if term not in self._expanded:
-            self._expanded[term] = self._expand(term)
+            self._expanded[term] = self._without_exact_zeros(self._expand(term), term)
         return self._expanded[term]
+
+    def _without_exact_zeros(self, series: Series, term: Term) -> Series:
+        """Balls cannot show that terms cancel, as h does in (1 + h) exp(-h). An exact derivative can."""
+        doubtful = [power for power, coefficient in series.terms.items() if coefficient.contains(0)]
+        if (
+            doubtful
+            and _is_analytic(term)
+            and all(power.exponent.whole is not None for power in series.terms)
+        ):
+            for power in doubtful:
+                order = int(power.exponent.value)
+                if 0 <= order <= _EXACT_ORDERS and series.order > order and _derivative_is_zero(term, order):
+                    series = series.without(power)
+        return series
+
+    def _of_parts(self, term: Term) -> list[Series]:
+        """The summands or factors, with the analytic ones together so that their cancellations are seen."""
+        analytic = [part for part in term.args if _is_analytic(part)]
+        others = [part for part in term.args if part not in analytic]
+        return [self.of(part) for part in ([rebuild(term, analytic), *others] if others else analytic)]
 
     def _expand(self, term: Term) -> Series:
         if not term.symbols:
@@ -103,9 +153,9 @@ class Expansion:
             case "symbol":
                 return Series({Power(ONE): self.scale})
             case "add":
-                return sum(map(self.of, term.args), Series({}))
+                return sum(self._of_parts(term), Series({}))
             case "mul":
-                return functools.reduce(self._product, map(self.of, term.args))
+                return functools.reduce(self._product, self._of_parts(term))
             case "pow":
                 return self._power(self.of(term.args[0]), term.args[1])
             case "log":
@@ -162,7 +212,25 @@ class Expansion:
             coefficient > 0 or (exponent.whole is not None and coefficient < 0), "a base may not be positive"
         )
         leading = Series({Power(least * exponent): coefficient ** self.ball(exponent)})
-        return self._product(leading, self._hypergeometric([-self.ball(exponent)], [], relative.scaled(-1)))
+        return self._product(leading, self._binomial(relative, self.ball(exponent)))
+
+    def _binomial(self, x: Series, exponent: arb) -> Series:
+        """(1 + x)^exponent: by its Taylor series, or by an economised one if x is positive and not small."""
+        if not (x.rest.is_zero() and x.kept_norm > _HALF and all(c > 0 for c in x.terms.values())):
+            return self._hypergeometric([-exponent], [], x.scaled(-1))
+        least, reach = self._least_exponent(x), x.kept_norm.upper()
+        greatest = functools.reduce(arb.max, (self.ball(power.exponent) for power in x.terms))
+        require(least > 0, "the argument of a series does not vanish at the diagonal")
+        # Half the room below the cut is left for products with other series.
+        degree = min(int(self.cut / 2 / float(greatest)), MAX_SERIES_TERMS - 1)
+        contact = int(_ECONOMISED_ORDER / float(least))
+        require(contact < degree, "the series at the diagonal is cut too early")
+        angle = greatest * arb(MARGIN).asin()
+        coefficients, error = economised_binomial(exponent, reach, angle, contact, degree)
+        total, scaled = Series({}), x.scaled(1 / reach)
+        for coefficient in reversed(coefficients):
+            total = self._product(total, scaled) + _constant(coefficient)
+        return total + Series({}, error, least * (contact + 1))
 
     def _logarithm(self, argument: Series) -> Series:
         coefficient, least, relative = self._factored(argument)

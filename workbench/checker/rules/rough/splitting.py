@@ -68,14 +68,3 @@ def _in_the_lag(term: Term) -> Term | None:
         return candidate if is_zero(at(term, S, S + LAG) - candidate) else None
     except Rejected:
         return None
-
-
-def multiplied_out(term: Term) -> list[Term]:
-    """The summands of a formula, with constant factors multiplied into the sums that they stand before."""
-    if term.op == "add":
-        return [summand for part in term.args for summand in multiplied_out(part)]
-    varying = [factor for factor in term.args if factor.symbols]
-    if term.op == "mul" and len(varying) == 1:
-        constants = [factor for factor in term.args if not factor.symbols]
-        return [mul(*constants, summand) for summand in multiplied_out(varying[0])]
-    return [term]

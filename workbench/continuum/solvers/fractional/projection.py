@@ -1,18 +1,17 @@
 """Guaranteed digits of Cov(X_s, P_1 ... P_k X_t) for a rough kernel: ever finer proposals to the checker."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import sympy
 from flint import arb, fmpq
 
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.balls import enclose
-from workbench.checker.algebra.pieces import contains
 from workbench.checker.algebra.scope import Scope
-from workbench.checker.algebra.signs import Segment, point
-from workbench.checker.algebra.terms import Rejected, Term
+from workbench.checker.algebra.terms import Rejected, Term, require
 from workbench.checker.rules.rough import projection as rule
 from workbench.checker.rules.rough.discretisation import Sizes
+from workbench.checker.rules.rough.question import Chain, has_no_variance, posed, value_at
 from workbench.continuum import proofs
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.problem import Problem
@@ -22,6 +21,8 @@ from workbench.domains.covers import Span
 
 # Enough for the crude bounds that a plan rests on.
 _PLANNING_BITS = 256
+# A ball this many times too wide shows slow convergence, so the search goes straight to its last attempt.
+_FAR_FROM_THE_GOAL = 10**6
 
 
 def enclose_projection(
@@ -43,35 +44,43 @@ def enclose_projection(
     def search(scope: Scope) -> Enclosure | Obstacle:
         times = scope.constant(proofs.text(first)), scope.constant(proofs.text(second))
         sets = [scope.intervals(proofs.intervals(given)) for given in chain]
+        ends = [end for given in chain for span in given for end in proofs.ends(span)]
         with working_precision(_PLANNING_BITS):
-            return _narrowest(times, sets, _origin(chain, scope), digits, scope)
+            for origin in (*_origins(["0", *ends], scope), None):
+                try:
+                    attempts = _attempts(times, sets, origin, digits, scope)
+                except Rejected as rejection:
+                    reason = f"the method for rough kernels does not apply: {rejection}"
+                else:
+                    return _narrowest(times, sets, attempts, digits, scope)
+        return Obstacle(Cause.DOES_NOT_APPLY, reason)
 
     return problem.check(search)
 
 
-def _origin(chain: Sequence[tuple[Span, ...]], scope: Scope) -> str | None:
-    """A time without variance in an interval of the only given set: one of its ends, or 0."""
-    for span in chain[0] if len(chain) == 1 else ():
-        interval = scope.interval(proofs.ends(span))
-        for text in () if interval.is_point else (*proofs.ends(span), "0"):
-            time = scope.constant(text)
-            if contains(interval, point(time), scope.region) and rule.has_no_variance(scope.kernel, time):
-                return text
-    return None
+def _origins(candidates: list[str], scope: Scope) -> list[str]:
+    return [x for x in dict.fromkeys(candidates) if has_no_variance(scope.kernel, scope.constant(x))]
+
+
+def _attempts(
+    times: tuple[Term, Term], chain: Chain, origin: str | None, digits: int, scope: Scope
+) -> Iterator[proofs.Json]:
+    """Proofs to try in turn. Raises Rejected at once if the method does not apply."""
+    require(sum(map(len, chain)) <= rule.MAX_PIECES, "the given sets have too many pieces")
+    question = posed(*times, chain, None if origin is None else scope.constant(origin), scope)
+    # Without an interval there is nothing to discretise, and the degree sets only the precision.
+    attempts: Iterable[Sizes] = [Sizes(1, min(digits + 1, rule.MAX_DEGREE), fmpq(rule.MAX_RADIUS), 1)]
+    if any(not piece.is_point for given in question.chain for piece in given):
+        attempts = Plan(question).attempts(digits)
+    return ({"by": "rough", **x._asdict(), "radius": str(x.radius), "origin": origin} for x in attempts)
 
 
 def _narrowest(
-    times: tuple[Term, Term], chain: list[list[Segment]], origin: str | None, digits: int, scope: Scope
+    times: tuple[Term, Term], chain: Chain, attempts: Iterator[proofs.Json], digits: int, scope: Scope
 ) -> Enclosure | Obstacle:
-    try:
-        question = rule.posed(*times, chain, None if origin is None else scope.constant(origin), scope)
-        attempts = _attempts(question, digits)
-    except Rejected as rejection:
-        return Obstacle(Cause.DOES_NOT_APPLY, f"the method for rough kernels does not apply: {rejection}")
     tolerance = _deviation(times[0], scope) * _deviation(times[1], scope) / 10**digits
     best: Enclosure | Obstacle = Obstacle(Cause.TOO_LARGE, "the given sets have too many pieces")
-    for sizes in attempts:
-        proof = _proof(sizes, origin)
+    while proof := next(attempts, None):
         try:
             ball = rule.enclose_projection(*times, chain, proof, scope)
         except Rejected as rejection:
@@ -82,23 +91,14 @@ def _narrowest(
             best = Enclosure(ball, proof)
         if ball.rad() <= tolerance:
             break
+        if ball.rad() > tolerance * _FAR_FROM_THE_GOAL:
+            attempts = iter(list(attempts)[-1:])
     return best
-
-
-def _attempts(question: rule.Question, digits: int) -> Iterable[Sizes]:
-    if all(question.chain) and any(not piece.is_point for given in question.chain for piece in given):
-        return Plan(question).attempts(digits)
-    # Without an interval there is nothing to discretise, and the degree sets only the precision.
-    return [Sizes(modes=1, degree=min(digits + 1, rule.MAX_DEGREE), radius=fmpq(rule.MAX_RADIUS), cut=1)]
 
 
 def _deviation(time: Term, scope: Scope) -> arb:
     """The standard deviation, or 0 if the formula gives none on the diagonal, which asks for all there is."""
     try:
-        return abs(enclose(rule.value_at(scope.kernel, time, time), {}, {})).mid().sqrt()
+        return abs(enclose(value_at(scope.kernel, time, time), {}, {})).mid().sqrt()
     except Rejected:
         return arb(0)
-
-
-def _proof(sizes: Sizes, origin: str | None) -> proofs.Json:
-    return {"by": "rough", **sizes._asdict(), "radius": str(sizes.radius), "origin": origin}
