@@ -38,6 +38,10 @@ TABLES = {
     "|b,Pearson Correlation,.400**,1,-.250|,Sig. (2-tailed),.001,,.2|,N,9,9,9"
     "|c,Pearson Correlation,,-.250,1|,Sig. (2-tailed),,.2,|,N,0,9,9"
     "|**. Correlation is significant at the 0.01 level (2-tailed).",
+    "sections": ",M,1,2,3|Predictors|1. a,6,—|2. b,3,.40**,—|Outcomes|3. c,2,,-.25*,—",
+    "numbers, names and statistics": "No.,Variable,M,1,2,3|1,a,6,1|2,b,3,.4,1|3,c,2,,-.25,1",
+    "statistics, no labels but numbers": ",M,SD,1,2,3|1,5,1,—|2,4,1,.4,—|3,3,1,,-.25,—",
+    "one word below": ",a,b,c|a,1,.4,|b,.4,1,-.25|c,,-.25,1|Preliminary,,,",
     "a footnote": ",a,b,c|a,1,.4,|b,.4,1,-.25|c,,-.25,1|Source: pilot survey, 2024",
     "a footnote, no labels": "1,.4,|.4,1,-.25|,-.25,1|From the pilot survey",
 }
@@ -72,6 +76,10 @@ def test_a_blank_diagonal_among_covariances_stays_unknown(saved):
     ("text", "message"),
     [
         (",M,SD,1,2|1. a,3,1,.85,|2. b,2,1,.40,.91", "variance, or a reliability"),
+        (",,|.6,,|,.5,", "beside a blank diagonal"),
+        (",.6,|,,.5|,,", "beside a blank diagonal"),
+        ("a,b,c|,,|.6,,|,.5,", "beside a blank diagonal"),
+        ("a,,,|b,.6,,|c,,.5,", "beside a blank diagonal"),
         (",a,b|a,100%,40|b,40,100%", "no % sign"),
         (";a;b|a;950;1.020|b;1.020;2.500", "thousands mark"),
     ],

@@ -37,6 +37,11 @@ def long(saved, text):
         "1,2,3|1,5,3|2,3,4|3,4,8|Mean,4,5",
         "patient,pre,mid,post|101,1,5,3|102,2,3,4|103,3,4,8",
         "Patient No.,age,sex,pre,mid,post,mean|7,61,0,1,5,3,3|3,45,1,2,3,4,3|9,52,1,3,4,8,5",
+        "Volunteer,iq,pre,mid,post|11,100,1,5,3|12,95,2,3,4|14,120,3,4,8",
+        "Tier,spring,summer,autumn|101,1,5,3|102,2,3,4|103,3,4,8",
+        "id,10-14,15-19,20-24|a,1,5,3|b,2,3,4|c,3,4,8",
+        BODY + "|Preliminary",
+        BODY + "|μ,2,4,5|σ,1,1,2.65",
         "subjectID,pre,mid,post|7,1,5,3|3,2,3,4|9,3,4,8",
         "id,age,CD4,t1,t2,t3,Total|1,61,500,1,5,3,9|2,45,410,2,3,4,9|3,52,380,3,4,8,15",
         "id,baseline,week 1,week 2|a,1,5,3|b,2,3,4|c,3,4,8",
@@ -71,7 +76,7 @@ def test_a_column_that_counts_the_rows(saved):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("Tier,pre,mid,post|4711,1,5,3|815,2,3,4|1234,3,4,8", "'Tier' is unlike the others.*--id"),
+        ("Tier,spring,summer,autumn|4711,1,5,3|815,2,3,4|1234,3,4,8", "'Tier' is unlike the others.*--id"),
         ("id,sbp1,sbp2,dbp1,dbp2|a,1,2,3,4", "'dbp1'.*not a time"),
         ("id,wek1,week2,week3|a,1,2,3", "'wek1'.*not a time"),
         (BODY + "|Dow Jones Average,1,2,3", "a subject or a summary"),

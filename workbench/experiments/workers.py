@@ -1,6 +1,7 @@
 """Perform runs in this process, in joblib's worker processes or on a Dask cluster."""
 
 import importlib
+import logging
 import multiprocessing
 import os
 import signal
@@ -97,6 +98,7 @@ def on_cluster(runs: list[Run], trial: Trial, address: str) -> Generator[Outcome
     """The outcomes as they arrive from the Dask cluster whose scheduler is at `address`."""
     try:
         from distributed import Client, KilledWorker, as_completed
+        from distributed.utils import silence_logging_cmgr
     except ImportError as error:
         raise InputError("a scheduler needs Dask: install covariance-workbench[dask]") from error
     try:
@@ -112,6 +114,9 @@ def on_cluster(runs: list[Run], trial: Trial, address: str) -> Generator[Outcome
             except KilledWorker:
                 yield Outcome(number, {}, "the worker process died", None)
             except (CancelledError, OSError) as error:
+                # Closing ends the client's attempt to reconnect, which it would log with a traceback.
+                with silence_logging_cmgr(logging.CRITICAL):
+                    client.close()
                 raise InputError(
                     f"lost the Dask scheduler at {address}; runs that were saved in a folder resume from there"
                 ) from error

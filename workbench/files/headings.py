@@ -30,7 +30,10 @@ _COVARIATE = re.compile(
 )
 _BROKEN_HEADING = re.compile(r"#.+|[+-]?inf(inity)?|n/?a|nan|null", re.IGNORECASE)
 _BASELINE = re.compile(r"baseline|bl")
-_OCCASION = re.compile(r"pre|post|mid|before|after|baseline|start|end|first|last")
+_FIRST_OCCASION = re.compile(r"pre(?:[ -]?(?:test|op|treatment))?|before|baseline|start|initial")
+_OCCASION = re.compile(
+    r"\b(?:pre|post|mid|before|after|during|baseline|screen|run.?in|start|end\b|first|last|initial|final|follow)"
+)
 # Fewer consecutive whole numbers than this may be measurements by chance.
 _RUN_THAT_NUMBERS_ROWS = 5
 # An edge column that differs from all the rest by this factor is unlikely to be the same quantity.
@@ -61,6 +64,8 @@ def _words(heading: str) -> str:
 
 def time_stamps(headings: dict[int, str]) -> dict[int, str]:
     """The time in each heading of the commonest form: a number, a date, or a number inside fixed words."""
+    if _are_ranges(list(headings.values())):
+        return {}
     forms: dict[object, dict[int, Stamp]] = {}
     for j, heading in headings.items():
         if looks_numeric(heading) or looks_like_moment(heading):
@@ -82,6 +87,12 @@ def time_stamps(headings: dict[int, str]) -> dict[int, str]:
         if words[0] and folded(headings.get(after, "")) == words[0] and numbers[-1].startswith("-"):
             return {**stamps, after: "0"}
     return stamps
+
+
+def _are_ranges(headings: list[str]) -> bool:
+    """Whether headings such as 10-14 and 15-19 follow each other as ranges, and so are not months and days."""
+    ends = [int(end) for text in headings if re.fullmatch(r"\d\d?-\d\d?", text) for end in text.split("-")]
+    return len(ends) > 2 and ends == sorted(ends)
 
 
 def find_roles(
@@ -118,6 +129,13 @@ def numbers_the_rows(values: np.ndarray) -> bool:
     )
 
 
+def _numbers_subjects(values: np.ndarray) -> bool:
+    """Whether the first column counts the rows. In a short table it must also start above all the rest."""
+    first, rest = values[:, 0], values[:, 1:]
+    is_serial = len(first) > 2 and (np.diff(first) == 1).all()
+    return numbers_the_rows(values) or bool(is_serial and not (rest >= first[0]).any())
+
+
 def _measured_without_times(
     headings: list[str], body: Sheet, numeric: list[int], naming: list[int]
 ) -> list[int]:
@@ -131,10 +149,15 @@ def _measured_without_times(
         measured = numeric  # Then height, weight and the like are themselves the variables.
     if len(measured) < 3:
         return measured
+    words = [_words(headings[j]) for j in measured]
     values = read_floats(body.part(columns=measured))
-    if numbers_the_rows(values) and not _OCCASION.search(_words(headings[measured[0]])):
-        naming.append(measured.pop(0))
-        values = values[:, 1:]
+    if not naming and _numbers_subjects(values) and not _OCCASION.search(words[0]):
+        naming.append(measured[0])
+        measured, words, values = measured[1:], words[1:], values[:, 1:]
+    # Nothing is measured before "pre" or "baseline", unless its heading says so.
+    start = next((k for k, text in enumerate(words) if _OCCASION.search(text)), 0)
+    if _FIRST_OCCASION.fullmatch(words[start]) and len(measured) - start > 1:
+        measured, values = measured[start:], values[:, start:]
     for edge, rest in ((0, values[:, 1:]), (-1, values[:, :-1])):
         if not _OCCASION.search(_words(headings[measured[edge]])) and _is_another_quantity(
             values[:, edge], rest
@@ -152,10 +175,7 @@ def _is_another_quantity(column: np.ndarray, rest: np.ndarray) -> bool:
     if len(column) < 3 or not len(rest) or (column % 1).any():
         return False
     is_code = len(column) >= _RUN_THAT_NUMBERS_ROWS and len(set(column)) == 2 and column.max() <= 2
-    is_serial = column.min() >= 100 and (np.diff(column) == 1).all() and column.min() > rest.max()
-    return bool(
-        (is_code and (rest % 1).any()) or is_serial or column.min() > _ANOTHER_SCALE * abs(rest).max()
-    )
+    return bool((is_code and (rest % 1).any()) or column.min() > _ANOTHER_SCALE * abs(rest).max())
 
 
 def refuse_lost_times(headings: list[str], body: Sheet, roles: Roles, row: int) -> None:

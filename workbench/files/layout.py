@@ -54,7 +54,7 @@ def find_layout(sheet: Sheet, labels: bool | None) -> Layout:
 
 def _labelled_layout(table: Sheet, sure: bool) -> Layout:
     table, had_statistics = printed.without_statistics(table)
-    table = printed.with_every_variable(_without_margin(table))
+    table = printed.with_every_variable(_without_margin(printed.without_captions(table)))
     return replace(_split_labels(table, sure or had_statistics), had_statistics=had_statistics)
 
 

@@ -80,6 +80,8 @@ def read_matrix(
             body.notes.append(f"the diagonal holds {on_diagonal}, so the entries were read as correlations")
         elif has_marks or layout.had_statistics:
             printed.refuse_reliabilities(sizes, body)
+        elif not layout.column_labels:
+            printed.refuse_lost_diagonal(sizes, body, has_row_labels=bool(layout.row_labels))
         rows, columns = (
             tuple(names) if names else None for names in (layout.row_labels, layout.column_labels)
         )

@@ -55,8 +55,8 @@ def without_statistics(table: Sheet) -> tuple[Sheet, bool]:
     if len(table.rows) < 3 or len(table.columns) < 3:
         return table, False
     table = _with_one_column_of_labels(_coefficient_rows(table))
-    labels_are_words = any(map(is_text, table.cells[1:, 0]))
-    if not labels_are_words:
+    is_numbered = all(map(str.isdigit, [*table.cells[1:, 0], *table.cells[0, -2:]]))
+    if not (is_numbered or any(map(is_text, table.cells[1:, 0]))):
         return table, False
     headings, labels = ([_key(text) for text in edge] for edge in (table.cells[0], table.cells[:, 0]))
     columns, rows = _statistics_among(headings, labels), _statistics_among(labels, headings)
@@ -129,10 +129,51 @@ def _with_one_column_of_labels(table: Sheet) -> Sheet:
         _key(table.cells[0, 1])
     ):
         return table
-    if len(set(second)) < len(second) or all(name in table.cells[0] for name in first if name):
+    if len(set(second)) < len(second) or all(
+        name in table.cells[0] and is_text(name) for name in first if name
+    ):
         return table
     table.notes.append(f"the labels were taken from column {table.columns[1]}")
     return table.part(columns=slice(1, None))
+
+
+def without_captions(table: Sheet) -> Sheet:
+    """Drop rows too many that hold only a text which names no variable, such as the heading of a section."""
+    labels = table.cells[:, 0].tolist()
+    if len(labels) <= len(table.columns):
+        return table
+    alone = [i for i, text in enumerate(labels) if i and is_text(text) and not any(table.cells[i, 1:])]
+    named = [text for i, text in enumerate(labels) if i and i not in alone and is_text(text)]
+    headings = set(map(_name, table.cells[0]))
+    if not named:
+        captions = alone if alone == list(range(len(labels) - len(alone), len(labels))) else []
+    elif all(_number(text) is not None for text in named):
+        captions = [i for i in alone if _number(labels[i]) is None]
+    elif all(_name(text) in headings for text in named):
+        captions = [i for i in alone if _name(labels[i]) not in headings]
+    else:
+        captions = []
+    if not captions or len(labels) - len(captions) < len(table.columns):
+        return table
+    table.notes.append(f"skipped the rows {listed([labels[i] for i in captions])}, which hold no entries")
+    return table.part(np.delete(np.arange(len(labels)), captions))
+
+
+def refuse_lost_diagonal(values: np.ndarray, body: Sheet, has_row_labels: bool) -> None:
+    """Refuse a triangle without a header that may be one of correlations, whose blank diagonal was trimmed off."""
+    size = len(values)
+    if size < 2 or not np.fmax.reduce(abs(values), axis=None) < 1:
+        return
+    has_blank_row_and_column = body.rows[0] > 1 and (body.lengths == size + 1 + has_row_labels).all()
+    below = has_blank_row_and_column and np.isnan(values[np.triu_indices(size, 1)]).all()
+    above = (
+        not has_row_labels and body.columns[0] == "2" and np.isnan(values[np.tril_indices(size, -1)]).all()
+    )
+    if below or above:
+        raise InputError(
+            f"{body.describe(0)} may be a variance, or a correlation beside a blank diagonal;"
+            " write 1 on the diagonal, or label the rows and the columns"
+        )
 
 
 def with_every_variable(table: Sheet) -> Sheet:
@@ -190,7 +231,7 @@ def may_be_entry(text: str) -> bool:
 
 def _stands_for_one(text: str) -> bool:
     """Whether a cell on the diagonal is blank, a dash, a cross, or a reliability such as (.85)."""
-    return is_missing(text) or text in ("X", "×", "*") or bool(_RELIABILITY.fullmatch(text))
+    return is_missing(text) or text in ("x", "X", "×", "*") or bool(_RELIABILITY.fullmatch(text))
 
 
 def as_correlations(body: Sheet) -> tuple[Sheet, str | None]:

@@ -51,7 +51,10 @@ def _first_footnote(sheet: Sheet) -> int:
             _NUMBERED_LABEL.match(text) and _NUMBERED_LABEL.match(first_filled(sheet.cells[i - 1]))
         )
         is_sentence = ":" in text or len(text.split()) >= _WORDS_IN_A_SENTENCE
-        if _FOOTNOTE_START.match(text) or ((set_apart or is_sentence) and not may_be_label):
+        has_no_separators = sheet.lengths[i] == 1 and sheet.lengths[i - 1] == len(sheet.columns) > 2
+        if _FOOTNOTE_START.match(text) or (
+            (set_apart or is_sentence or has_no_separators) and not may_be_label
+        ):
             return i
     return height
 

@@ -13,7 +13,8 @@ from workbench.files.sheet import Sheet, folded, listed
 _SUMMARY_WORD = (
     r"(?:(?:grand|sub|overall|group|column|col|sample|weighted) ?)?"
     r"(?:totals?|sums?|means?|averages?|avg|medians?|variance|minimum|maximum|overall|count"
-    r"|(?:st|std|standard) ?(?:dev|deviation|err|error)|\d\d ?% ci|mittelwert|summe|gesamt|moyenne|promedio)"
+    r"|(?:st|std|standard) ?(?:dev|deviation|err|error)|\d\d ?% ci|all (?:subjects|patients|participants)"
+    r"|mittelwert|standardabweichung|summe|gesamt|moyenne|[ée]cart[- ]type|promedio|desviación \w+)"
 )
 # Alone, or with a remark: "Mean (SD)", "Mean ± SE".
 _SUMMARY = re.compile(rf"{_SUMMARY_WORD}(?: ?[(±+/].*)?")
@@ -30,7 +31,7 @@ _STATISTICS: dict[str, list[Callable[[np.ndarray], float]]] = {
     "min": [np.min],
     "max": [np.max],
     "n|obs": [len],
-    "m|all|σ|": [np.mean, np.sum],
+    "m|μ|all|media|σ|": [np.mean, np.sum],
     r"cv|cv ?%|iqr|range|q[1-3]|\d\d?%": [],
 }
 _SHORT_SUMMARY = re.compile("|".join(_STATISTICS))

@@ -25,6 +25,8 @@ _COMPACT_DATES = {
     rf"{_YEAR}{_MONTH}{_DAY}(?:\.0)?": "{}-{}-{}",
     rf"{_YEAR}{_MONTH}{_DAY}{_CLOCK}Z?": "{}-{}-{} {}:{}:{}",
     rf"{_YEAR}{_MONTH}(?:\.0)?": "{}-{}",
+    rf"(0?[1-9]|1[0-2])\.{_YEAR}": "{}-{}",
+    rf"{_YEAR}\.{_MONTH}": "{}-{}",
     rf"([0-3]?\d){_DAY}{_YEAR}": "{}/{}/{}",
     rf"(\d\d){_MONTH}(0[1-9]|[12]\d|3[01])": "{}-{}-{}",
 }
@@ -93,6 +95,12 @@ def read_moments(sheet: Sheet) -> tuple[np.ndarray, str | None] | None:
     if looks_like_clock(first):
         times[positions] = _read_clocks(texts, which_text, describe, sheet.notes)
         return times, None
+    if _are_seasons(texts):
+        sheet.notes.append(
+            f"times were read as the years in which they start: {quoted(first)} is {first[:4]}"
+        )
+        times[positions] = np.array([int(text[:4]) for text in texts])[which_text]
+        return times, None
     dates = _spelt_out(texts) if is_compact else texts
     if dates is None or _are_fractions(dates, describe):
         return None
@@ -100,12 +108,19 @@ def read_moments(sheet: Sheet) -> tuple[np.ndarray, str | None] | None:
     return times, origin
 
 
+def _are_seasons(texts: list[str]) -> bool:
+    """Whether each text is two years in a row, as 2010-11 and 2011-12 are, and so not a year and a month."""
+    pairs = [re.fullmatch(r"(\d{4})[-/](\d\d)", text) for text in texts]
+    return len(texts) > 1 and all(pair and (int(pair[1]) + 1) % 100 == int(pair[2]) for pair in pairs)
+
+
 def _spelt_out(texts: list[str]) -> list[str] | None:
     """Dates such as 20240131 with separators, or None if some of the texts are plain numbers."""
     for form, spelling in _COMPACT_DATES.items():
         found = [re.fullmatch(form, text) for text in texts]
-        # Of six digits, one number in 27 is a date by chance.
-        if all(found) and (len(texts[0]) != 6 or len(texts) > 2 or spelling == "{}-{}"):
+        # One or two numbers may have a short form by chance. Days of one month are right as numbers too.
+        is_enough = len(texts[0]) > 7 or (len(texts) > 2 and len({text[:4] for text in texts}) > 1)
+        if all(found) and (is_enough or re.fullmatch(_YEAR + _MONTH, texts[0])):
             return [spelling.format(*match.groups("00")) for match in found if match]
     return None
 
