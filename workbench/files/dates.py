@@ -26,7 +26,7 @@ _NUMERIC_DATE = re.compile(
     r"|\d\d?/\d\d?|\d\d-\d\d|\d\d?\.\d\d?\.",  # two short fields
     re.ASCII,
 )
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-][\d:]+)?)?", re.ASCII)
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?P<offset>Z|[+-][\d:]+)?)?", re.ASCII)
 _PERIODS = [
     re.compile(pattern, re.ASCII | re.IGNORECASE)
     for pattern in (
@@ -62,7 +62,9 @@ def readings_of(texts: list[str], describe: Callable[[int], str]) -> list[Readin
     """Every order of the fields under which all the texts are dates. `describe` says where a text stands."""
     import pandas as pd
 
-    if all(map(_ISO_DAY.fullmatch, texts)):
+    # pandas 2.2 gives a time without an offset that of the time before it, so a mixture goes the long way.
+    iso = [_ISO_DAY.fullmatch(text) for text in texts]
+    if all(iso) and len({match["offset"] is None for match in iso if match}) == 1:
         dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True).tz_localize(None)
         if not dates.hasnans:
             return [Reading("ymd", dates)]

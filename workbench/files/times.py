@@ -1,13 +1,8 @@
-"""A column or a header of times, as numbers: dates in days, clocks in hours, "week 4" as 4.
-
-Where the texts can be read in two ways, a reading is taken only on the evidence of the file: times tend to be
-listed in order, and to lie close together. If that does not decide, the file is refused.
-"""
+"""A column or a header of times, as numbers: dates in days since the earliest, and clocks in hours."""
 
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -15,6 +10,7 @@ import numpy as np
 from workbench.errors import InputError
 from workbench.files.clocks import hours, looks_like_clock
 from workbench.files.dates import Reading, looks_like_date, readings_of
+from workbench.files.evidence import Candidate, past_the_turn, wrapped
 from workbench.files.numerals import is_missing, looks_numeric
 from workbench.files.sheet import Sheet, quoted
 
@@ -30,39 +26,8 @@ _COMPACT_DATES = {
     rf"([0-3]?\d){_DAY}{_YEAR}": "{}/{}/{}",
     rf"(\d\d){_MONTH}(0[1-9]|[12]\d|3[01])": "{}-{}-{}",
 }
-# A reading is far more compact than another if it spans less than this share of the other's span.
-_FAR_SHORTER = 1 / 5
-# Shuffled times step back about equally often under any reading; this share of the steps is clearly fewer.
-_CLEARLY_FEWER = 0.7
 # Two-digit years that span more than this have no clear century.
 _DAYS_IN_HALF_A_CENTURY = 50 * 365.25
-
-
-@dataclass(frozen=True)
-class _Candidate:
-    """Times under one reading, one for each cell that is not missing, in the order of the file."""
-
-    times: np.ndarray
-    usual: bool
-
-    @property
-    def steps_back(self) -> int:
-        return int((np.diff(self.times) < 0).sum())
-
-    def beats(self, other: "_Candidate") -> bool:
-        """Whether the file bears out this reading rather than the other."""
-        span, other_span = np.ptp(self.times), np.ptp(other.times)
-        more_orderly = 2 * self.steps_back < other.steps_back
-        less_orderly = 2 * other.steps_back < self.steps_back
-        if self.usual:
-            far_longer = other_span < _FAR_SHORTER * span
-            return more_orderly or not (far_longer or (less_orderly and other_span < span))
-        if not other.usual:
-            return more_orderly and _FAR_SHORTER * span < other_span
-        # Against the usual reading it takes both kinds of evidence, one of them strong.
-        if span < _FAR_SHORTER * other_span:
-            return self.steps_back < _CLEARLY_FEWER * other.steps_back
-        return more_orderly and span < other_span
 
 
 def looks_like_moment(text: str) -> bool:
@@ -101,7 +66,7 @@ def read_moments(sheet: Sheet) -> tuple[np.ndarray, str | None] | None:
         )
         times[positions] = np.array([int(text[:4]) for text in texts])[which_text]
         return times, None
-    dates = _spelt_out(texts) if is_compact else texts
+    dates = _spelt_out(texts, describe) if is_compact else texts
     if dates is None or _are_fractions(dates, describe):
         return None
     times[positions], origin = _read_dates(dates, which_text, describe, sheet.notes)
@@ -114,7 +79,7 @@ def _are_seasons(texts: list[str]) -> bool:
     return len(texts) > 1 and all(pair and (int(pair[1]) + 1) % 100 == int(pair[2]) for pair in pairs)
 
 
-def _spelt_out(texts: list[str]) -> list[str] | None:
+def _spelt_out(texts: list[str], describe: Callable[[int], str]) -> list[str] | None:
     """Dates such as 20240131 with separators, or None if some of the texts are plain numbers."""
     for form, spelling in _COMPACT_DATES.items():
         found = [re.fullmatch(form, text) for text in texts]
@@ -122,6 +87,12 @@ def _spelt_out(texts: list[str]) -> list[str] | None:
         is_enough = len(texts[0]) > 7 or (len(texts) > 2 and len({text[:4] for text in texts}) > 1)
         if all(found) and (is_enough or re.fullmatch(_YEAR + _MONTH, texts[0])):
             return [spelling.format(*match.groups("00")) for match in found if match]
+        if (
+            len(texts[0]) == 8
+            and form.startswith(_YEAR + _MONTH + _DAY)
+            and 2 * found.count(None) < len(texts)
+        ):
+            raise InputError(f"{describe(found.index(None))} is not a date, as most of the times are")
     return None
 
 
@@ -130,59 +101,50 @@ def _are_fractions(texts: list[str], describe: Callable[[int], str]) -> bool:
     if not looks_numeric(texts[0]) or not all(map(looks_numeric, texts)):
         return False
     if not all(map(looks_like_date, texts)):
-        return not re.fullmatch(r"0\d/\d+|\d+/0\d", texts[0])
+        return not re.fullmatch(r"0\d/\d+|\d+/0\d|\d\d?/(?:19|20)\d\d", texts[0])
     if any(re.search(r"\b0\d|\b(?:19|20)\d\d\b", text) for text in texts):
         return False
     pairs = [tuple(map(int, text.split("/"))) for text in texts]
     tops, bottoms = zip(*pairs, strict=True)
     if 0 in tops or 0 in bottoms or max(bottoms) > 99 or any(min(pair) > 12 for pair in pairs):
         return True
+    is_ordered_as_dates = pairs == sorted(pairs) or pairs == sorted(pairs, key=lambda pair: pair[::-1])
+    is_ordered_as_numbers = (np.diff(np.divide(tops, bottoms)) > 0).all()
+    are_proper = all(top < bottom and math.gcd(top, bottom) == 1 for top, bottom in pairs)
+    if are_proper and is_ordered_as_numbers and not is_ordered_as_dates:
+        return True
     on_one_grid = math.lcm(*bottoms) == max(bottoms) and all(top <= bottom for top, bottom in pairs)
     if on_one_grid and (len(set(bottoms)) == 1 or len(set(tops)) == 1):
         raise InputError(
             f"{describe(0)} may be a fraction or a date; write it as a decimal, or as 2024-01-31"
         )
-    return on_one_grid and all(math.gcd(*pair) == 1 for pair in pairs)
+    return on_one_grid and are_proper
 
 
 def _read_clocks(
     texts: list[str], which_text: np.ndarray, describe: Callable[[int], str], notes: list[str]
 ) -> np.ndarray:
+    """The hours of each cell. `texts` are the distinct ones, and `which_text` says which each cell holds."""
     for k, text in enumerate(texts):
         if not looks_like_clock(text):
             raise InputError(f"{describe(k)} is not a time of day, as the first time is")
     times = np.array([hours(text) for text in texts])[which_text]
     notes.append("times of day were read as hours:minutes, and are given in hours")
     if times.min() >= 0 and times.max() < 24:
-        overnight = _past_the_turn(times, 24)
+        overnight = past_the_turn(times, 24)
         if overnight is not None:
             notes.append("the times run past midnight, so those of the next day count from 24")
             return overnight
     return times
 
 
-def _wrapped(times: np.ndarray, period: float) -> np.ndarray:
-    """Times on a circle, cut at their widest gap instead of at zero."""
-    distinct = np.unique(times)
-    if len(distinct) < 2:
-        return times
-    return np.where(times <= distinct[np.argmax(np.diff(distinct))], times + period, times)
-
-
-def _past_the_turn(times: np.ndarray, period: float) -> np.ndarray | None:
-    """Times of a day or a year, carried on into the next if their order shows that they do (23:00, 1:00)."""
-    if len(times) > 2 and (np.diff(times) <= 0).sum() == 1 and times[-1] < times[0]:
-        return np.where(times < times[0], times + period, times)
-    wrapped = _Candidate(_wrapped(times, period), usual=False)
-    return wrapped.times if wrapped.beats(_Candidate(times, usual=True)) else None
-
-
 def _read_dates(
     texts: list[str], which_text: np.ndarray, describe: Callable[[int], str], notes: list[str]
 ) -> tuple[np.ndarray, str | None]:
+    """The days of each cell since the earliest date, and that date if it has a year."""
     readings = readings_of(texts, describe)
     candidates = [
-        _Candidate(_days(reading)[which_text], _is_usual(reading.order, texts[0])) for reading in readings
+        Candidate(_days(reading)[which_text], _is_usual(reading.order, texts[0])) for reading in readings
     ]
     if "." in texts[0][:3] and readings[0].order in ("dmy", "dm"):
         readings, candidates = readings[:1], candidates[:1]  # Nobody writes another order with points.
@@ -213,7 +175,7 @@ def _is_usual(order: str, text: str) -> bool:
 
 
 def _best_candidate(
-    candidates: list[_Candidate], readings: list[Reading], describe: Callable[[int], str]
+    candidates: list[Candidate], readings: list[Reading], describe: Callable[[int], str]
 ) -> int:
     """The number of the reading that beats, or agrees with, every other."""
 
@@ -243,9 +205,9 @@ def _best_candidate(
 def _without_year(times: np.ndarray, reading: Reading, first_text: str, notes: list[str]) -> np.ndarray:
     """Days since the earliest of dates that have no year, and may run past the end of one."""
     year = 366 if reading.dates[0].is_leap_year else 365
-    if (carried_on := _past_the_turn(times, year)) is not None:
+    if (carried_on := past_the_turn(times, year)) is not None:
         times, course = carried_on, "running into a second year"
-    elif _Candidate(times, usual=True).beats(_Candidate(_wrapped(times, year), usual=False)):
+    elif Candidate(times, usual=True).beats(Candidate(wrapped(times, year), usual=False)):
         course = f"all in one year of {year} days"
     else:
         raise InputError(f"dates such as {quoted(first_text)} may lie in one year or two; write 2024-01-31")
