@@ -1,16 +1,19 @@
 """Polynomial models of an analytic formula in s and t on the square [-1, 1]², with a proved error.
 
-Let f be holomorphic, with |f| ≤ M, on the product of two Bernstein ellipses of parameter ρ. Its Chebyshev
-coefficients satisfy |c_ij| ≤ 4 M ρ^(-i-j). Interpolation at n Chebyshev points keeps T_i for i < n, and turns each
-later T_i into 0 or ± an earlier one (Trefethen, Approximation Theory and Approximation Practice, theorems 8.1 and
-4.2). With Markov's inequality, |T_i^(k)| ≤ max(1, i)^(2k), a derivative of order (k, l) therefore errs by at most
+Let f be holomorphic, with |f| ≤ M, whenever one variable is in a Bernstein ellipse of parameter ρ and the other is in
+[-1, 1]. Its Chebyshev coefficients then satisfy |c_ij| ≤ 4 M ρ^(-max(i, j)). Interpolation at N Chebyshev points keeps
+T_i for i < N, and turns each later T_i into 0 or ± an earlier one (Trefethen, Approximation Theory and Approximation
+Practice, theorems 8.1 and 4.2). There are 2n + 1 pairs with max(i, j) = n, and |T_i^(k)| ≤ n^(2k) for i ≤ n by
+Markov's inequality. So a derivative of order up to (k, l) errs by at most
 
-    8 M Σ max(1, i)^(2k) max(1, j)^(2l) ρ^(-i-j),   summed over the pairs with i ≥ n or j ≥ n.
+    8 M Σ (2n + 1) n^(2k + 2l) ρ^(-n),   summed over n ≥ N.
 
-Both holomorphy and M come from ball arithmetic on a complex box around the ellipses, so nothing rests on samples.
+Both holomorphy and M come from ball arithmetic on boxes that cover the ellipse, so nothing rests on samples.
 """
 
 import functools
+import heapq
+import itertools
 import math
 import operator
 from collections.abc import Callable
@@ -26,10 +29,12 @@ from workbench.checker.algebra.terms import Rejected, Term, cached, require
 MAX_POINTS = 160
 MAX_SIZE_BITS = 4096
 # The parameters ρ that are tried. The large ones serve polynomials and very short intervals.
-_ELLIPSES = (1.5, 2, 3, 4, 6, 8, 12, 16, 32, 64, 2**8, 2**12, 2**20, 2**40)
+_ELLIPSES = (3, 4, 6, 8, 12, 16, 32, 64, 2**8, 2**12, 2**20, 2**40)
 # Numbers of points are multiples of this, so that few tables are needed.
 _POINTS_STEP = 4
 _GUARD_BITS = 64
+# A box is halved this often for a tighter bound, but only for a model that would otherwise be dear.
+_HALVINGS = 10
 Orders = tuple[int, int]
 
 
@@ -62,41 +67,75 @@ def binary_size(ball: flint.arb) -> int:
     return int(mantissa).bit_length() + int(exponent)
 
 
+def affordable_points(orders: Orders, accuracy: int) -> int:
+    """The number of points past which a model costs more than those on halved cells would, as timed on the tests."""
+    return 20 + accuracy // 3 + 4 * sum(orders)
+
+
 @cached
 def interpolation_plan(term: Term, orders: Orders, accuracy: int) -> Plan | None:
-    """The fewest points that are proved to give an error below 2^-accuracy; None if too many are needed."""
-    best = None
+    """Few points that are proved to give an error below 2^-accuracy; None if too many are needed."""
     with working_precision(accuracy + _GUARD_BITS):
-        for parameter in _ELLIPSES:
-            rho = flint.arb(parameter)
-            box = flint.acb(flint.arb(0, (rho + 1 / rho) / 2), flint.arb(0, (rho - 1 / rho) / 2))
-            values = enclose_complex(term, {"s": box, "t": box}, {})
-            if not values.is_finite() or binary_size(size := values.abs_upper()) > MAX_SIZE_BITS:
-                break
-            present = [order for name, order in zip("st", orders, strict=True) if name in term.symbols]
-            plan = _plan_on_ellipse(size, rho, present, accuracy)
-            if best and (plan is None or plan.points > best.points):
-                break
-            if best is None or (plan and plan.points < best.points):
-                best = plan
-            if best and best.points == _POINTS_STEP:
-                break
+        plan = _best_plan(term, orders, accuracy, halvings=0)
+        if plan and plan.points <= affordable_points(orders, accuracy):
+            return plan
+        return _best_plan(term, orders, accuracy, _HALVINGS) or plan
+
+
+def _best_plan(term: Term, orders: Orders, accuracy: int, halvings: int) -> Plan | None:
+    """Try wider and wider ellipses, until that stops paying."""
+    best = None
+    for parameter in _ELLIPSES:
+        rho = flint.arb(parameter)
+        sizes = [_size_on_ellipse(term, name, rho, halvings) for name in sorted(term.symbols) or "s"]
+        if not all(size.is_finite() and binary_size(size) <= MAX_SIZE_BITS for size in sizes):
+            break
+        plan = _plan_on_ellipse(max(sizes), rho, 2 * sum(orders), accuracy)
+        if best and (plan is None or plan.points > best.points):
+            break
+        if best is None or (plan and plan.points < best.points):
+            best = plan
+        if best and best.points == _POINTS_STEP:
+            break
     return best
 
 
-def _plan_on_ellipse(size: flint.arb, rho: flint.arb, orders: list[int], accuracy: int) -> Plan | None:
-    """The sum in the module's docstring, for a formula with one order for each variable that it has."""
-    # As max(1, i)^m ≤ (i + 1) ... (i + m), the sum over all i is at most a derivative of the geometric series.
-    whole_sums = math.prod(math.factorial(2 * k) / (1 - 1 / rho) ** (2 * k + 1) for k in orders)
+def _size_on_ellipse(term: Term, name: str, rho: flint.arb, halvings: int) -> flint.arb:
+    """A bound on |f| for the named variable in the ellipse; not finite unless f is proved holomorphic there.
+
+    A real formula takes conjugate values at conjugate points, so the upper half of the ellipse is enough. It is
+    covered by boxes of a real part, an imaginary part and the other variable. The worst box is halved each time.
+    """
+    serials = itertools.count()
+
+    def judged(sides: list[tuple[float, float]]) -> tuple[float, int, flint.arb, list[tuple[float, float]]]:
+        real, imaginary, other = (flint.arb((low + high) / 2, (high - low) / 2) for low, high in sides)
+        inside = flint.acb(real * (rho + 1 / rho) / 2, imaginary * (rho - 1 / rho) / 2)
+        values = enclose_complex(term, {"s": other, "t": other, name: inside}, {})
+        size = values.abs_upper() if values.is_finite() else flint.arb.nan()
+        return (-binary_size(size) if size.is_finite() else -math.inf), next(serials), size, sides
+
+    boxes = [judged([(-1, 1), (0, 1), (-1, 1)])]
+    weights = (1, 1, 2 / float(rho) if len(term.symbols) == 2 else 0)
+    for _ in range(halvings):
+        sides = heapq.heappop(boxes)[-1]
+        longest = max(range(3), key=lambda k: (sides[k][1] - sides[k][0]) * weights[k])
+        low, high = sides[longest]
+        for half in ((low, (low + high) / 2), ((low + high) / 2, high)):
+            heapq.heappush(boxes, judged([*sides[:longest], half, *sides[longest + 1 :]]))
+    sizes = [size for _, _, size, _ in boxes]
+    return max(sizes) if all(size.is_finite() for size in sizes) else flint.arb.nan()
+
+
+def _plan_on_ellipse(size: flint.arb, rho: flint.arb, power: int, accuracy: int) -> Plan | None:
+    """The fewest points for which the sum in the module's docstring, with n to this power, is small enough."""
     too_few = int(max(0, binary_size(size) + accuracy) / math.log2(float(rho))) // _POINTS_STEP * _POINTS_STEP
     for points in range(too_few + _POINTS_STEP, MAX_POINTS + 1, _POINTS_STEP):
-        # From i = points on, each term is at most `ratio` times the one before.
-        ratios = [(1 + flint.arb(1) / points) ** (2 * k) / rho for k in orders]
-        if all(ratio < 1 for ratio in ratios):
-            tails = sum(points ** (2 * k) / (1 - ratio) for k, ratio in zip(orders, ratios, strict=True))
-            error = 8 * size * whole_sums * tails / rho**points
-            if error < flint.arb(2) ** -accuracy:
-                return Plan(points, error.upper(), size)
+        # From n = points on, each term is at most `ratio` times the one before.
+        ratio = (1 + flint.arb(1) / points) ** (power + 1) / rho
+        error = 8 * size * (2 * points + 1) * points**power / rho**points / (1 - ratio)
+        if ratio < 1 and error < flint.arb(2) ** -accuracy:
+            return Plan(points, error.upper(), size)
     return None
 
 
@@ -159,11 +198,10 @@ def _transform(count: int, bits: int) -> flint.arb_mat:
 
 
 class _Grid:
-    """The values of formulas at all pairs of points, row by row. A part with one variable is evaluated once a point."""
+    """The values of formulas at the points of the variables that they have; with both, row by row."""
 
     def __init__(self, first: list[flint.arb], second: list[flint.arb]) -> None:
-        self._first = [({"s": x}, dict[Term, flint.arb]()) for x in first]
-        self._second = [({"t": y}, dict[Term, flint.arb]()) for y in second]
+        self._points = {"s": first, "t": second}
         self._known: dict[Term, list[flint.arb]] = {}
 
     def values(self, term: Term) -> list[flint.arb]:
@@ -173,19 +211,23 @@ class _Grid:
 
     def _evaluated(self, term: Term) -> list[flint.arb]:
         if not term.symbols:
-            return [enclose(term, *self._first[0])] * (len(self._first) * len(self._second))
-        if "s" not in term.symbols:
-            return [enclose(term, *point) for point in self._second] * len(self._first)
-        if "t" not in term.symbols:
-            along_s = [enclose(term, *point) for point in self._first]
-            return [value for value in along_s for _ in self._second]
-        parts = [self.values(argument) for argument in term.args]
+            return [enclose(term, {}, {})]
+        if term.op == "symbol":
+            return self._points[term.value]
+        parts = [self._spread(argument, term.symbols) for argument in term.args]
         if term.op == "pow" and (term.args[1].whole or 0) > 0:
             # Arb's own power gives up on a ball around zero.
             return _combined(operator.mul, [parts[0]] * int(term.args[1].value))
         if term.op in ("add", "mul", "pow"):
             return _combined(getattr(operator, term.op), parts)
         return list(map(FUNCTIONS[term.op].ball, *parts))
+
+    def _spread(self, term: Term, names: frozenset[str]) -> list[flint.arb]:
+        """The values, repeated along each of these variables that the term lacks."""
+        values = self.values(term)
+        if "t" in names - term.symbols:
+            values = [value for value in values for _ in self._points["t"]]
+        return values * len(self._points["s"]) if "s" in names - term.symbols else values
 
 
 def _combined(operation: Callable[..., flint.arb], parts: list[list[flint.arb]]) -> list[flint.arb]:

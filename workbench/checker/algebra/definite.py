@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import flint
 
-from workbench.checker.algebra.terms import Rejected
+from workbench.checker.algebra.terms import Rejected, require
 
 Table = list[list[flint.arb]]
 
@@ -26,14 +26,15 @@ def norm_bound(entries: Iterable[flint.arb]) -> flint.arb:
     return sum((x * x for x in entries), flint.arb(0)).upper().sqrt().upper()
 
 
-def least_eigenvalue_bound(matrix: flint.arb_mat) -> flint.arb:
-    """A number c > 0 with uᵀ A u ≥ c uᵀ u for every A in the balls.
+def least_eigenvalue_bound(matrix: flint.arb_mat, factor: flint.arb_mat | None = None) -> flint.arb:
+    """A number c > 0 with uᵀ A u ≥ c uᵀ u for every A in the balls. The `factor` is Z, if one is at hand.
 
     >>> 0 < least_eigenvalue_bound(flint.arb_mat([[2, 1], [1, 2]])) <= 1
     True
     """
     symmetric = (matrix + matrix.transpose()) / 2
-    factor = inverse_factor(symmetric)
+    factor = inverse_factor(symmetric) if factor is None else factor
+    require(factor.nrows() == factor.ncols(), "a factor is not square")
     for k, row in enumerate((factor.transpose() * (symmetric * factor)).tolist()):
         if not row[k] - sum(map(abs, row[:k] + row[k + 1 :])) > 0.5:
             raise NotDefinite("a matrix is too near to singular for the precision")

@@ -12,6 +12,9 @@ function Φ that vanishes at both ends, with ‖Φ‖² ≤ ‖w‖²/(p(p + 1))
 
 - on a cell's own square, ∬ T w w = ∫ j₂ Φ² + ∬ ∂_s ∂_t T Φ Φ, where j₂ is the jump of the symmetric kernel T;
 - on any halved pair, |∬ T w v| ≤ (sup |rise of T across the line| + ‖∂_s T‖) ‖Φ‖ ‖v‖, in the Hilbert–Schmidt norm.
+
+On a cell's own square the first bound is also applied to T less the mean of its two polynomials. That mean is smooth,
+so its part in the tail is tiny, however large it is. This is much sharper for a faint kink in a smooth kernel.
 """
 
 import functools
@@ -48,20 +51,68 @@ class Resolution(NamedTuple):
         return self.accuracy + _GUARD_BITS + -self.accuracy % 32
 
 
+class Kinked(NamedTuple):
+    """What bounds a halved block in the tails. The ball `jump` holds every value of j.
+
+    On a cell's own square, each of the `splittings` is a smooth kernel G, in Legendre coefficients, and a lower bound on
+    ∬ (T - G) w w / ‖Φ‖². Elsewhere `slope` is an upper bound on |∬ T w v| / (‖Φ‖ ‖v‖).
+    """
+
+    jump: flint.arb
+    splittings: tuple[tuple[Table, flint.arb], ...] = ()
+    slope: flint.arb = flint.arb.pos_inf()
+
+    def tail_floor(self, degree: int) -> flint.arb:
+        """On a cell's own square, a lower bound on the form in the tail that starts at this degree."""
+        return max(
+            (self.jump - _tail_norm(smooth, degree) + rest.min(0) / (degree * (degree + 1))).lower()
+            for smooth, rest in self.splittings
+        )
+
+
 class Block(NamedTuple):
     """An operator from a source (t) to a target (s), within `error` of the true one in the operator norm.
 
-    `columns` is the whole image of each of the source's coordinates of low degree, and `low` is its rows of low
-    degree. For an unhalved pair, `tail` bounds the norm of all that falls in the target's tail. For a halved pair it
-    bounds the norm from tail to tail, except on a cell's own square, where it bounds the form from below; and
-    `overflow` is BᵀB, for the rows B of `columns` that are not in `low`.
+    `columns` is the whole image of each of the source's coordinates below the degree. The `table` has the same
+    entries and, for a pair that no line halves, all the further columns too. A halved pair is `kinked`.
     """
 
     columns: flint.arb_mat
-    low: Table
+    table: Table
     error: flint.arb
-    tail: flint.arb
-    overflow: flint.arb_mat | None = None
+    kinked: Kinked | None = None
+
+    def tail_norm(self, degree: int) -> flint.arb:
+        """A bound on the norm into the target's tail: from the source's tail if the pair is halved, else from all."""
+        if self.kinked is None:
+            return _tail_norm(self.table, degree)
+        return (abs(self.kinked.jump) + self.kinked.slope / flint.arb(degree * (degree + 1)).sqrt()).upper()
+
+    def overflow(self, degree: int) -> flint.arb_mat:
+        """BᵀB, where B takes the source's polynomials below this degree into the target's tail."""
+        rows = flint.arb_mat([row[:degree] for row in self.table[degree:]])
+        return rows.transpose() * rows
+
+
+def _tail_norm(table: Table, degree: int) -> flint.arb:
+    return norm_bound(entry for row in table[degree:] for entry in row)
+
+
+def _legendre_coefficients(model: Model, orders: Orders, bits: int) -> flint.arb_mat:
+    """Of the model's derivative of these orders. A variable of order 0 is one that the model does not have."""
+    matrix = model.coefficients
+    # Each round differentiates in one variable, changes its basis, and brings the other to the front.
+    for order in orders:
+        if order:
+            matrix = chebyshev_to_legendre(matrix.nrows(), order, bits) * matrix
+        matrix = matrix.transpose()
+    return matrix
+
+
+def _padded(table: Table, height: int, width: int) -> Table:
+    """The table with zeros added, so that it has at least this height and width."""
+    zero, width = flint.arb(0), max(width, len(table[0]))
+    return [row + [zero] * (width - len(row)) for row in table + [[]] * (height - len(table))]
 
 
 @functools.lru_cache(maxsize=512)
@@ -70,27 +121,18 @@ def plain_blocks(formula: Term, orders: Orders, resolution: Resolution) -> tuple
     model = chebyshev_model(formula, orders, resolution.accuracy)
     height, width = (resolution.degree if order else 1 for order in orders)
     with working_precision(resolution.bits):
-        left = (
-            chebyshev_to_legendre(model.coefficients.nrows(), orders[0], resolution.bits) if orders[0] else 1
-        )
-        right = (
-            chebyshev_to_legendre(model.coefficients.ncols(), orders[1], resolution.bits) if orders[1] else 1
-        )
-        matrix = left * model.coefficients
-        mirrored = right * matrix.transpose()
+        matrix = _legendre_coefficients(model, orders, resolution.bits)
         # The square has area 4, so a kernel bounded by e has norm at most 2e.
         error = 2 * model.error
         return (
-            _plain_block(mirrored.transpose().tolist(), height, width, error),
-            _plain_block(mirrored.tolist(), width, height, error),
+            _plain_block(matrix.tolist(), height, width, error),
+            _plain_block(matrix.transpose().tolist(), width, height, error),
         )
 
 
 def _plain_block(table: Table, height: int, width: int, error: flint.arb) -> Block:
-    zeros = [flint.arb(0)] * width
-    columns = [(row + zeros)[:width] for row in table] + [zeros] * (height - len(table))
-    tail = norm_bound(entry for row in table[height:] for entry in row)
-    return Block(flint.arb_mat(columns), columns[:height], error, tail)
+    table = _padded(table, height, width)
+    return Block(flint.arb_mat([row[:width] for row in table]), table, error)
 
 
 @functools.lru_cache(maxsize=128)
@@ -98,25 +140,33 @@ def halved_block(above: Term, below: Term, orders: Orders, resolution: Resolutio
     """The block of two cells with one formula for t > s and one for t < s; they are one cell if it is their `own`."""
     upper = chebyshev_model(above, orders, resolution.accuracy)
     lower = upper.transposed() if own else chebyshev_model(below, orders, resolution.accuracy)
-    (m, n), degree = orders, resolution.degree
-    with working_precision(resolution.bits):
+    (m, n), bits = orders, resolution.bits
+    with working_precision(bits):
         square = _HalvedSquare(upper, lower, max(upper.degree, lower.degree) - m - n, resolution)
         jump = square.fall(m - 1, n)
         columns = square.operator(m, n, jump)
-        jump_range, shrinkage = polynomial_range(jump, resolution.bits), 1 / flint.arb(degree * (degree + 1))
         if own:
-            second_jump = polynomial_range(square.fall(m, n + 1), resolution.bits)
-            shortfall = (second_jump.lower() - square.hilbert_schmidt_norm(m + 1, n + 1)).min(0)
-            tail = (jump_range.lower() + shrinkage * shortfall).lower()
+            second_jump = polynomial_range(square.fall(m, n + 1), bits)
+            mean, _ = _even_and_odd(upper, m, bits)
+            _, half_difference = _even_and_odd(upper, m + 1, bits)
+            splittings = (
+                ([], second_jump - square.hilbert_schmidt_norm(m + 1, n + 1)),
+                (mean.tolist(), second_jump - norm_bound(half_difference.entries())),
+            )
+            kinked = Kinked(polynomial_range(jump, bits), splittings)
         else:
-            rise = polynomial_range(square.fall(m, n), resolution.bits).abs_upper()
-            slope = square.hilbert_schmidt_norm(m + 1, n)
-            tail = (jump_range.abs_upper() + shrinkage.sqrt() * (rise + slope)).upper()
-        table = columns.tolist()
-        overflow = flint.arb_mat(table[degree:])
+            slope = abs(polynomial_range(square.fall(m, n), bits)) + square.hilbert_schmidt_norm(m + 1, n)
+            kinked = Kinked(polynomial_range(jump, bits), slope=slope)
         # The integral operator and the multiplication each err by at most twice the larger error.
-        error = 4 * upper.error.max(lower.error)
-        return Block(columns, table[:degree], error, tail, overflow.transpose() * overflow)
+        return Block(columns, columns.tolist(), 4 * upper.error.max(lower.error), kinked)
+
+
+def _even_and_odd(model: Model, order: int, bits: int) -> tuple[flint.arb_mat, flint.arb_mat]:
+    """The symmetric and antisymmetric parts of ∂_s^order ∂_t^order of a model, in Legendre coefficients."""
+    matrix = _legendre_coefficients(model, (order, order), bits)
+    size = max(matrix.nrows(), matrix.ncols())
+    square = flint.arb_mat(_padded(matrix.tolist(), size, size))
+    return (square + square.transpose()) / 2, (square - square.transpose()) / 2
 
 
 class _HalvedSquare:

@@ -29,7 +29,7 @@ from workbench.checker.rules.kinked.relations import Relation, relations
 
 MAX_DEGREE = 128
 MAX_ACCURACY_BITS = 1024
-MAX_COORDINATES = 1024
+MAX_COORDINATES = 1280
 MAX_CELLS = 256
 MAX_SETS = 64
 
@@ -51,6 +51,10 @@ class Site(NamedTuple):
     def cell_order(self) -> int:
         """The order of a cell, and 0 for an end value."""
         return self.order if self.radius else 0
+
+    def width(self, degree: int) -> int:
+        """The number of coordinates below this degree."""
+        return degree if self.radius else 1
 
     def localised(self, formula: Term, variable: Term) -> tuple[Term, Term]:
         """The formula, differentiated if the site is an end value, and what to put in for its variable."""
@@ -88,11 +92,19 @@ class Image(NamedTuple):
 
 
 class Space(NamedTuple):
-    """The `sites` of a set, and those of their coordinates of low degree that no relation makes redundant."""
+    """The `sites` of a set. Its `relations` make some others redundant, and the `removed` lowest degrees on these."""
 
     sites: list[Site]
-    coordinates: list[tuple[Site, int]]
+    removed: collections.Counter[Site]
     relations: list[Relation]
+
+    def degrees(self, site: Site, degree: int) -> range:
+        """The site's coordinates below this degree."""
+        return range(self.removed[site], site.width(degree))
+
+    def coordinates(self, degree: int) -> list[tuple[Site, int]]:
+        """All the coordinates below this degree."""
+        return [(site, k) for site in self.sites for k in self.degrees(site, degree)]
 
 
 class Mesh:
@@ -122,10 +134,6 @@ class Mesh:
             require(all(x < y for x, y in itertools.pairwise([0, *values, 1])), "the cells are not in order")
             divisions[whole(part, range(len(partition.parts)))] = values
         return cls(partition, divisions, Resolution(degree, accuracy))
-
-    def width(self, site: Site) -> int:
-        """The number of a site's coordinates of low degree."""
-        return self.resolution.degree if site.radius else 1
 
     def sites(self, part: int) -> list[Site]:
         """The end values of a part, and then its cells."""
@@ -165,11 +173,10 @@ class Mesh:
             else:
                 stretch = given.part if given else max(x for x in members if not parts[x].is_point)
                 removed[self.sites(stretch)[-1]] += 1
-        require(max(removed.values(), default=0) < self.resolution.degree, "the degree is too low")
         sites = [site for part in members for site in self.sites(part) if site not in redundant]
-        coordinates = [(site, k) for site in sites for k in range(removed[site], self.width(site))]
-        require(len(coordinates) <= MAX_COORDINATES, "there are too many coordinates")
-        return Space(sites, coordinates, found)
+        space = Space(sites, removed, found)
+        require(len(space.coordinates(self.resolution.degree)) <= MAX_COORDINATES, "there are too many coordinates")
+        return space
 
     def local_formulas(self, target: Site, source: Site) -> list[Term]:
         """The scaled kernel between two sites: one formula, or those above and below a line that halves them."""
@@ -220,20 +227,21 @@ class Mesh:
             errors.append(error)
         return Image(covariances, norm_bound(errors))
 
-    def low_matrix(self, space: Space) -> flint.arb_mat:
-        """The covariance matrix of a space's coordinates, for the models of the kernel."""
-        first_kept = dict(reversed(space.coordinates))
+    def matrix(self, space: Space, degree: int) -> flint.arb_mat:
+        """The covariance matrix of a space's coordinates below this degree, for the models of the kernel."""
+        spans = [(source, space.removed[source], source.width(degree)) for source in space.sites]
         rows = []
         for target in space.sites:
-            tables = [(self.block(target, source).low, first_kept[source]) for source in space.sites]
-            for k in range(first_kept[target], self.width(target)):
-                rows.append([entry for table, start in tables for entry in table[k][start:]])
+            tables = [(self.block(target, source).table, start, stop) for source, start, stop in spans]
+            for k in space.degrees(target, degree):
+                rows.append([entry for table, start, stop in tables for entry in table[k][start:stop]])
         return flint.arb_mat(rows)
 
     def variable(self, space: Space, weights: list[flint.arb]) -> Variable:
         """The variable with these weights on a space's coordinates."""
-        columns = {site: flint.arb_mat(self.width(site), 1) for site in space.sites}
-        for (site, k), weight in zip(space.coordinates, weights, strict=True):
+        degree = self.resolution.degree
+        columns = {site: flint.arb_mat(site.width(degree), 1) for site in space.sites}
+        for (site, k), weight in zip(space.coordinates(degree), weights, strict=True):
             columns[site][k, 0] = weight
         return columns
 

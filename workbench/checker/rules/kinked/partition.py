@@ -6,6 +6,9 @@ square is halved by the diagonal, or by a line t - s = lag: it has one formula a
 Theorem. Let the two formulas on a stretch's own square differ by (-1)^m j(s) (t - s)^(2m-1)/(2m-1)! + O((t - s)^(2m)).
 Then ∂_s^i ∂_t^k K is continuous for i + k ≤ 2m - 2, so that X has m - 1 derivatives on the closed stretch, and
 ∂_s^m ∂_t^m K is j(s) δ(s - t) plus a bounded function. We call m the order of the stretch, and j its jump.
+
+On the diagonal itself K may exceed its limit, by a nugget. That adds to X_t a noise that is uncorrelated with X at all
+other times. Averages remove it, so the continuous part is in the span of X, and inside a stretch we keep only that.
 """
 
 import functools
@@ -17,7 +20,7 @@ from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.balls import enclose
 from workbench.checker.algebra.pieces import S, T, at, branch, compare, require_equal
 from workbench.checker.algebra.scope import Scope
-from workbench.checker.algebra.signs import Region, Segment, is_regular, pinned, point
+from workbench.checker.algebra.signs import NIL, NOT_NEGATIVE, Region, Segment, is_regular, pinned, point, signs
 from workbench.checker.algebra.terms import ZERO, Rejected, Term, cached, derivative, require, substitute
 from workbench.checker.algebra.zeros import is_zero
 
@@ -81,6 +84,7 @@ class Partition:
         self._everywhere = self._one_formula(
             Segment(self.parts[first].low, self.parts[last].high, True, True)
         )
+        self._kinks: dict[int, Kink] = {}
         self._formulas: dict[tuple[int, int], Formulas] = {}
 
     def _compare(self, first: Term, second: Term) -> int:
@@ -129,7 +133,8 @@ class Partition:
         if not self._everywhere:
             on_line = (*self._scope.region, (S, left), (T, point(S + lag)))
             for kernel in (self._scope.kernel, at(self._scope.kernel, T, S)):
-                require_equal(kernel, above, [on_line], "the kernel is not continuous")
+                nugget = signs(branch(kernel, on_line) - above, on_line)
+                require(nugget <= (NOT_NEGATIVE if first == second else NIL), "the kernel is not continuous")
         below = (
             at(above, T, S) if first == second else self._analytic_branch(left, Segment(right.low, S + lag))
         )
@@ -148,6 +153,11 @@ class Partition:
 
     def kink(self, stretch: int) -> Kink:
         """The order and the jump of a stretch."""
+        if stretch not in self._kinks:
+            self._kinks[stretch] = self._found_kink(stretch)
+        return self._kinks[stretch]
+
+    def _found_kink(self, stretch: int) -> Kink:
         formulas = self.formulas(stretch, stretch)
         # The difference changes sign when s and t are exchanged, so its first power of t - s is odd.
         for order in range(1, MAX_ORDER + 1):

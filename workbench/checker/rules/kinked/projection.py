@@ -12,7 +12,7 @@ Only covariances between neighbouring sets appear. That K is a covariance on eac
 hypothesis, which must be proved elsewhere. The errors are bounded from their residuals, by coercivity.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import flint
 
@@ -20,23 +20,8 @@ from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment, point
 from workbench.checker.algebra.terms import Term, require
-from workbench.checker.rules.kinked.coercivity import Approximation, Coercive
 from workbench.checker.rules.kinked.coordinates import Mesh, Variable
-
-
-class Estimate(NamedTuple):
-    """The value lies within `remainder` of the ball `main`. The `approximations` show where more cells would help."""
-
-    main: flint.arb
-    remainder: flint.arb
-    approximations: list[Approximation]
-    ball: flint.arb
-
-    @classmethod
-    def of(cls, main: flint.arb, remainder: flint.arb, approximations: list[Approximation]) -> "Estimate":
-        """The estimate with its `ball`, which holds the value."""
-        require(main.is_finite() and remainder.is_finite(), "the enclosure is not finite")
-        return cls(main, remainder, approximations, main + flint.arb(0, remainder.upper()))
+from workbench.checker.rules.kinked.residuals import Approximation, Estimate, Galerkin
 
 
 def enclose_projection(
@@ -54,7 +39,7 @@ def estimate_projection(
     mesh = Mesh.read([[point(first)], *chain, [point(second)]], proof, scope)
     with working_precision(mesh.resolution.bits):
         (start,), *sets, (stop,) = mesh.partition.members
-        proved = {members: Coercive(mesh, mesh.space(members)) for members in dict.fromkeys(sets)}
+        proved = {members: Galerkin(mesh, members, proof) for members in dict.fromkeys(sets)}
         spaces = [proved[members] for members in sets]
         ends = _value_at(start, mesh), _value_at(stop, mesh)
         forward, backward = _predictions(ends[0], spaces), _predictions(ends[1], spaces[::-1])[::-1]
@@ -73,10 +58,10 @@ def _value_at(part: int, mesh: Mesh) -> Variable:
     return {site: flint.arb_mat([[flint.arb(2) ** -site.scale]])}
 
 
-def _predictions(variable: Variable, spaces: list[Coercive]) -> list[Approximation]:
+def _predictions(variable: Variable, spaces: list[Galerkin]) -> list[Approximation]:
     """Approximate predictions from each space in turn, each of the one before."""
     steps = []
-    for coercive in spaces:
-        steps.append(coercive.represent(coercive.mesh.image(variable, coercive.space.sites)))
+    for galerkin in spaces:
+        steps.append(galerkin.represent(galerkin.mesh.image(variable, galerkin.space.sites)))
         variable = steps[-1].variable
     return steps

@@ -91,11 +91,12 @@ def _integral_vanishes(partition: Partition, members: tuple[int, ...]) -> bool:
         integrals = []
         for stretch in stretches:
             above, below, lag = partition.formulas(part, stretch)
-            if max(_degree(above), _degree(below)) > _HIGHEST_DEGREE:
-                return False
             low, high = partition.parts[stretch][:2]
             line = low if lag is None else S + lag
-            integrals += [_integral(below, low, line), _integral(above, line, high)]
+            first, second = polynomial_integral(below, low, line), polynomial_integral(above, line, high)
+            if first is None or second is None:
+                return False
+            integrals += [first, second]
         if not vanishes_along(add(*integrals), partition.parts[part]):
             return False
     return bool(stretches)
@@ -113,9 +114,11 @@ def _degree(term: Term) -> int:
     return _HIGHEST_DEGREE + 1
 
 
-def _integral(polynomial: Term, low: Term, high: Term) -> Term:
-    """The integral over t, by Taylor's formula at the low end."""
+def polynomial_integral(polynomial: Term, low: Term, high: Term) -> Term | None:
+    """The integral over t, by Taylor's formula at the low end; None if the formula is no polynomial in t."""
     if low is high:
         return ZERO
+    if _degree(polynomial) > _HIGHEST_DEGREE:
+        return None
     slopes = (at(derivative(polynomial, T, k), S, low) for k in range(_degree(polynomial) + 1))
     return add(*(slope * (high - low) ** (k + 1) / math.factorial(k + 1) for k, slope in enumerate(slopes)))

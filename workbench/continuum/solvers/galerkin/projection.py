@@ -1,6 +1,5 @@
 """Enclosing the covariance of predictions from one set after another."""
 
-import math
 from collections.abc import Sequence
 
 import sympy
@@ -48,6 +47,6 @@ def enclose_projection(
             # A site's scale is about minus the binary size of its standard deviation.
             mesh, members = draft.mesh(), draft.partition.members
             unit = -sum(mesh.sites(part)[0].scale for part in (*members[0], *members[-1])) - 1
-            return refine(draft, estimate, math.ceil(digits * math.log2(10)), unit)
+            return refine(draft, estimate, digits, unit)
 
         return problem.check(search)

@@ -7,13 +7,15 @@ from workbench.checker.algebra.chebyshev import binary_size
 from workbench.checker.algebra.definite import NotDefinite, norm_bound
 from workbench.checker.algebra.terms import Rejected
 from workbench.checker.rules.kinked.coordinates import MAX_ACCURACY_BITS, Site
-from workbench.checker.rules.kinked.projection import Estimate
+from workbench.checker.rules.kinked.residuals import Estimate
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.proofs import Json
 from workbench.continuum.solvers.enclosed import Enclosure
-from workbench.continuum.solvers.galerkin.meshes import Draft
+from workbench.continuum.solvers.galerkin.meshes import Draft, TooManyCells
 
 MAX_ATTEMPTS = 12
+MAX_DIGITS = 150
+_FEWEST_BITS = 20
 # The models are this many bits better than the result, as their errors are summed over the cells and magnified.
 _SPARE_BITS = 20
 # Past this degree, plus one for each 4 bits asked for, halving cells is cheaper than raising the degree.
@@ -21,22 +23,35 @@ _COMFORTABLE_DEGREE = 32
 
 
 def refine(
+    draft: Draft, estimate: Callable[[Json], Estimate], digits: int, unit: int | None
+) -> Enclosure | Obstacle:
+    """The narrowest enclosure found on the way to a radius of 2^unit/10^digits. With no `unit`, the value sets it."""
+    bits = math.ceil(min(digits, MAX_DIGITS) * math.log2(10))
+    while True:
+        found = _refine_towards(draft, estimate, bits, unit)
+        if isinstance(found, Enclosure) or found.cause is not Cause.TOO_LARGE or bits < _FEWEST_BITS:
+            return found
+        # Fewer digits need fewer cells.
+        draft.forget_cells()
+        bits //= 2
+
+
+def _refine_towards(
     draft: Draft, estimate: Callable[[Json], Estimate], bits: int, unit: int | None
 ) -> Enclosure | Obstacle:
-    """The narrowest enclosure found on the way to a radius of 2^(unit - bits). With no `unit`, the value sets it."""
     draft.accuracy = min(bits + _SPARE_BITS, MAX_ACCURACY_BITS)
     best: Enclosure | None = None
     failure, comfortable = "the budget of work was spent", _COMFORTABLE_DEGREE + bits // 4
     try:
         # The error is the square of a residual, so half the points that the kernel needs would be enough.
-        draft.degree = max(draft.degree, min(draft.fit_cells() * 2 // 5, draft.highest_degree()))
+        draft.set_degree(draft.fit_cells() * 2 // 5)
         for _ in range(MAX_ATTEMPTS):
             before = draft.proof
             try:
                 found = estimate(before)
             except NotDefinite as objection:
                 failure = str(objection)
-                strengthen(draft, comfortable)
+                draft.strengthen()
             else:
                 if best is None or found.ball.rad() < best.ball.rad():
                     best = Enclosure(found.ball, before)
@@ -46,22 +61,11 @@ def refine(
                 _sharpen(draft, found, size, bits, comfortable)
             if draft.proof == before:
                 break
+    except TooManyCells as objection:
+        return best or Obstacle(Cause.TOO_LARGE, f"no enclosure was proved: {objection}")
     except Rejected as objection:
         failure = str(objection)
     return best or Obstacle(Cause.NOT_CONFIRMED, f"no enclosure was proved: {failure}")
-
-
-def strengthen(draft: Draft, comfortable: int) -> None:
-    """After coercivity was not proved: finer models, and twice the coordinates."""
-    if draft.degree >= draft.highest_degree() and draft.degree < comfortable:
-        return
-    draft.accuracy = min(draft.accuracy + 32, MAX_ACCURACY_BITS)
-    if draft.degree < comfortable:
-        draft.degree *= 2
-    else:
-        draft.halve(draft.cells(draft.mesh(), draft.stretches))
-    draft.fit_cells()
-    draft.degree = min(draft.degree, draft.highest_degree())
 
 
 def _sharpen(draft: Draft, found: Estimate, size: int, bits: int, comfortable: int) -> None:
@@ -76,9 +80,8 @@ def _sharpen(draft: Draft, found: Estimate, size: int, bits: int, comfortable: i
         if wanted > comfortable and draft.degree >= comfortable // 2:
             draft.halve(_worst_cells(found, draft.degree))
         draft.degree = max(draft.degree, min(wanted, comfortable))
-        draft.accuracy = min(draft.accuracy + 8 * (draft.degree == comfortable), MAX_ACCURACY_BITS)
     draft.fit_cells()
-    draft.degree = min(draft.degree, draft.highest_degree())
+    draft.set_degree(draft.degree)
 
 
 def _worst_cells(found: Estimate, degree: int) -> set[Site]:
