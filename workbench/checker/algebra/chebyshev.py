@@ -33,8 +33,9 @@ _ELLIPSES = (3, 4, 6, 8, 12, 16, 32, 64, 2**8, 2**12, 2**20, 2**40)
 # Numbers of points are multiples of this, so that few tables are needed.
 _POINTS_STEP = 4
 _GUARD_BITS = 64
-# A box is halved this often for a tighter bound, but only for a model that would otherwise be dear.
+# For a model that would otherwise be dear, boxes are halved this often on this many ellipses, for a tighter bound.
 _HALVINGS = 10
+_TIGHTENED_ELLIPSES = 3
 Orders = tuple[int, int]
 
 
@@ -61,6 +62,15 @@ class Plan(NamedTuple):
     size: flint.arb
 
 
+class _Box(NamedTuple):
+    """The `size` of a formula on a box with these `sides`. The larger the size, the earlier the box sorts."""
+
+    rank: float
+    serial: int
+    size: flint.arb
+    sides: list[tuple[float, float]]
+
+
 def binary_size(ball: flint.arb) -> int:
     """A whole number e with |x| < 2^e on a finite ball."""
     mantissa, exponent = ball.abs_upper().man_exp()
@@ -76,22 +86,19 @@ def affordable_points(orders: Orders, accuracy: int) -> int:
 def interpolation_plan(term: Term, orders: Orders, accuracy: int) -> Plan | None:
     """Few points that are proved to give an error below 2^-accuracy; None if too many are needed."""
     with working_precision(accuracy + _GUARD_BITS):
-        plan = _best_plan(term, orders, accuracy, halvings=0)
+        plan = _best_plan(term, orders, accuracy)
         if plan and plan.points <= affordable_points(orders, accuracy):
             return plan
-        return _best_plan(term, orders, accuracy, _HALVINGS) or plan
+        return _tightened_plan(term, orders, accuracy) or plan
 
 
-def _best_plan(term: Term, orders: Orders, accuracy: int, halvings: int) -> Plan | None:
-    """Try wider and wider ellipses, until that stops paying."""
+def _best_plan(term: Term, orders: Orders, accuracy: int) -> Plan | None:
+    """Try wider and wider ellipses, each in one box, until that stops paying."""
     best = None
-    for parameter in _ELLIPSES:
-        rho = flint.arb(parameter)
-        sizes = [_size_on_ellipse(term, name, rho, halvings) for name in sorted(term.symbols) or "s"]
-        if not all(size.is_finite() and binary_size(size) <= MAX_SIZE_BITS for size in sizes):
-            break
-        plan = _plan_on_ellipse(max(sizes), rho, 2 * sum(orders), accuracy)
-        if best and (plan is None or plan.points > best.points):
+    for rho in map(flint.arb, _ELLIPSES):
+        size = _size_on_ellipses(term, rho, enough=None)
+        plan = None if size is None else _plan_on_ellipse(size, rho, orders, accuracy)
+        if size is None or (best and (plan is None or plan.points > best.points)):
             break
         if best is None or (plan and plan.points < best.points):
             best = plan
@@ -100,43 +107,80 @@ def _best_plan(term: Term, orders: Orders, accuracy: int, halvings: int) -> Plan
     return best
 
 
-def _size_on_ellipse(term: Term, name: str, rho: flint.arb, halvings: int) -> flint.arb:
+def _tightened_plan(term: Term, orders: Orders, accuracy: int) -> Plan | None:
+    """An affordable plan, if halving the boxes around some ellipse gives one."""
+    points = affordable_points(orders, accuracy) // _POINTS_STEP * _POINTS_STEP
+    at_centre = abs(enclose(term, {"s": flint.arb(0), "t": flint.arb(0)}, {}))
+    ellipses = (
+        (rho, flint.arb(2) ** -accuracy / _error(rho, points, orders)) for rho in map(flint.arb, _ELLIPSES)
+    )
+    hopeful = ((rho, enough) for rho, enough in ellipses if enough > 4 * at_centre)
+    for rho, enough in itertools.islice(hopeful, _TIGHTENED_ELLIPSES):
+        size = _size_on_ellipses(term, rho, enough)
+        if size is None:
+            break
+        if size < enough:
+            return _plan_on_ellipse(size, rho, orders, accuracy)
+    return None
+
+
+def _size_on_ellipses(term: Term, rho: flint.arb, enough: flint.arb | None) -> flint.arb | None:
+    """The number M, or None if the formula is not proved to be holomorphic and of moderate size."""
+    sizes = []
+    for name in sorted(term.symbols) or "s":
+        sizes.append(_size_on_ellipse(term, name, rho, enough))
+        if not sizes[-1].is_finite() or binary_size(sizes[-1]) > MAX_SIZE_BITS:
+            return None
+    return max(sizes)
+
+
+def _size_on_ellipse(term: Term, name: str, rho: flint.arb, enough: flint.arb | None) -> flint.arb:
     """A bound on |f| for the named variable in the ellipse; not finite unless f is proved holomorphic there.
 
     A real formula takes conjugate values at conjugate points, so the upper half of the ellipse is enough. It is
-    covered by boxes of a real part, an imaginary part and the other variable. The worst box is halved each time.
+    covered by boxes of a real part, an imaginary part and the other variable. If a bound that would be
+    `enough` is given, the worst box is halved a few times to reach it.
     """
     serials = itertools.count()
 
-    def judged(sides: list[tuple[float, float]]) -> tuple[float, int, flint.arb, list[tuple[float, float]]]:
+    def judged(sides: list[tuple[float, float]]) -> _Box:
         real, imaginary, other = (flint.arb((low + high) / 2, (high - low) / 2) for low, high in sides)
         inside = flint.acb(real * (rho + 1 / rho) / 2, imaginary * (rho - 1 / rho) / 2)
         values = enclose_complex(term, {"s": other, "t": other, name: inside}, {})
-        size = values.abs_upper() if values.is_finite() else flint.arb.nan()
-        return (-binary_size(size) if size.is_finite() else -math.inf), next(serials), size, sides
+        if not values.is_finite():
+            return _Box(-math.inf, next(serials), flint.arb.nan(), sides)
+        return _Box(-binary_size(values.abs_upper()), next(serials), values.abs_upper(), sides)
 
     boxes = [judged([(-1, 1), (0, 1), (-1, 1)])]
+    # The sides are shares of the ellipse's half axes, which are about ρ/2, and of the other variable's range.
     weights = (1, 1, 2 / float(rho) if len(term.symbols) == 2 else 0)
-    for _ in range(halvings):
-        sides = heapq.heappop(boxes)[-1]
+    for _ in range(_HALVINGS):
+        if enough is None or boxes[0].size < enough / 2:
+            break
+        sides = heapq.heappop(boxes).sides
         longest = max(range(3), key=lambda k: (sides[k][1] - sides[k][0]) * weights[k])
         low, high = sides[longest]
         for half in ((low, (low + high) / 2), ((low + high) / 2, high)):
             heapq.heappush(boxes, judged([*sides[:longest], half, *sides[longest + 1 :]]))
-    sizes = [size for _, _, size, _ in boxes]
+    sizes = [box.size for box in boxes]
     return max(sizes) if all(size.is_finite() for size in sizes) else flint.arb.nan()
 
 
-def _plan_on_ellipse(size: flint.arb, rho: flint.arb, power: int, accuracy: int) -> Plan | None:
-    """The fewest points for which the sum in the module's docstring, with n to this power, is small enough."""
+def _plan_on_ellipse(size: flint.arb, rho: flint.arb, orders: Orders, accuracy: int) -> Plan | None:
+    """The fewest points that are enough for a formula of this size on this ellipse."""
     too_few = int(max(0, binary_size(size) + accuracy) / math.log2(float(rho))) // _POINTS_STEP * _POINTS_STEP
     for points in range(too_few + _POINTS_STEP, MAX_POINTS + 1, _POINTS_STEP):
-        # From n = points on, each term is at most `ratio` times the one before.
-        ratio = (1 + flint.arb(1) / points) ** (power + 1) / rho
-        error = 8 * size * (2 * points + 1) * points**power / rho**points / (1 - ratio)
-        if ratio < 1 and error < flint.arb(2) ** -accuracy:
+        if (error := size * _error(rho, points, orders)) < flint.arb(2) ** -accuracy:
             return Plan(points, error.upper(), size)
     return None
+
+
+def _error(rho: flint.arb, points: int, orders: Orders) -> flint.arb:
+    """A bound on the error in the module's docstring, for M = 1; not finite if the points are too few."""
+    power = 2 * sum(orders)
+    # From n = points on, each term of the sum is at most `ratio` times the one before.
+    ratio = (1 + flint.arb(1) / points) ** (power + 1) / rho
+    return 8 * (2 * points + 1) * points**power / rho**points / (1 - ratio) if ratio < 1 else flint.arb.nan()
 
 
 @functools.lru_cache(maxsize=512)

@@ -54,8 +54,8 @@ class Resolution(NamedTuple):
 class Kinked(NamedTuple):
     """What bounds a halved block in the tails. The ball `jump` holds every value of j.
 
-    On a cell's own square, each of the `splittings` is a smooth kernel G, in Legendre coefficients, and a lower bound on
-    ∬ (T - G) w w / ‖Φ‖². Elsewhere `slope` is an upper bound on |∬ T w v| / (‖Φ‖ ‖v‖).
+    On a cell's own square, each of the `splittings` is a smooth kernel G, in Legendre coefficients, and a lower bound
+    on ∬ (T - G) w w / ‖Φ‖². Elsewhere `slope` is an upper bound on |∬ T w v| / (‖Φ‖ ‖v‖).
     """
 
     jump: flint.arb

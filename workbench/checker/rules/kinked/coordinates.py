@@ -22,7 +22,7 @@ from workbench.checker.algebra.definite import norm_bound
 from workbench.checker.algebra.pieces import S, T, at
 from workbench.checker.algebra.scope import Scope, whole
 from workbench.checker.algebra.signs import Segment
-from workbench.checker.algebra.terms import Term, derivative, number, require
+from workbench.checker.algebra.terms import Rejected, Term, derivative, number, require
 from workbench.checker.rules.kinked.blocks import Block, Resolution, halved_block, plain_blocks
 from workbench.checker.rules.kinked.partition import Partition, break_across, vanishes_along
 from workbench.checker.rules.kinked.relations import Relation, relations
@@ -32,6 +32,11 @@ MAX_ACCURACY_BITS = 1024
 MAX_COORDINATES = 1280
 MAX_CELLS = 256
 MAX_SETS = 64
+MAX_MODELS = 1500
+
+
+class TooManyCells(Rejected):
+    """The kernel varies too quickly on a set, or has a singularity too near it."""
 
 
 class Site(NamedTuple):
@@ -51,6 +56,10 @@ class Site(NamedTuple):
     def cell_order(self) -> int:
         """The order of a cell, and 0 for an end value."""
         return self.order if self.radius else 0
+
+    def precedes(self, other: "Site") -> bool:
+        """Whether the site is no later than another."""
+        return (self.part, self.position, self.order) <= (other.part, other.position, other.order)
 
     def width(self, degree: int) -> int:
         """The number of coordinates below this degree."""
@@ -116,6 +125,7 @@ class Mesh:
     def __init__(self, partition: Partition, divisions: dict[int, list[Any]], resolution: Resolution) -> None:
         self.partition, self.divisions, self.resolution = partition, divisions, resolution
         self._sites: dict[int, list[Site]] = {}
+        self._modelled: set[Term] = set()
         self._blocks: dict[tuple[Site, Site], Block] = {}
 
     @classmethod
@@ -175,7 +185,10 @@ class Mesh:
                 removed[self.sites(stretch)[-1]] += 1
         sites = [site for part in members for site in self.sites(part) if site not in redundant]
         space = Space(sites, removed, found)
-        require(len(space.coordinates(self.resolution.degree)) <= MAX_COORDINATES, "there are too many coordinates")
+        require(
+            len(space.coordinates(self.resolution.degree)) <= MAX_COORDINATES,
+            "there are too many coordinates",
+        )
         return space
 
     def local_formulas(self, target: Site, source: Site) -> list[Term]:
@@ -189,7 +202,13 @@ class Mesh:
                 chosen = [formulas.below]
             elif target.position == source.position and target.radius:
                 chosen = [formulas.above, formulas.below]
-        return [_local_formula(formula, target, source) for formula in chosen]
+        local = [_local_formula(formula, target, source) for formula in chosen]
+        if target.radius and source.radius:
+            # For a stationary kernel many pairs of cells have the same formula, and share a model.
+            self._modelled.update(local)
+            if len(self._modelled) > MAX_MODELS:
+                raise TooManyCells("the kernel needs too many cells")
+        return local
 
     def _require_smooth_across(self, first: int, second: int) -> None:
         """The hypothesis of `halved_block`, for stretches a lag apart. On the diagonal, `kink` has proved it."""
@@ -204,13 +223,17 @@ class Mesh:
     def block(self, target: Site, source: Site) -> Block:
         """The covariances of the target's coordinates with the source's."""
         if (target, source) not in self._blocks:
-            formulas = self.local_formulas(target, source)
-            orders = (target.cell_order, source.cell_order)
-            if len(formulas) == 2:
-                block = halved_block(formulas[0], formulas[1], orders, self.resolution, target == source)
+            first, second = (target, source) if target.precedes(source) else (source, target)
+            formulas, orders = self.local_formulas(first, second), (first.cell_order, second.cell_order)
+            if len(formulas) == 1:
+                both = plain_blocks(formulas[0], orders, self.resolution)
+                self._blocks[first, second], self._blocks[second, first] = both
             else:
-                block, self._blocks[source, target] = plain_blocks(formulas[0], orders, self.resolution)
-            self._blocks[target, source] = block
+                above, below = self.local_formulas(target, source)
+                orders = (target.order, source.order)
+                self._blocks[target, source] = halved_block(
+                    above, below, orders, self.resolution, target == source
+                )
         return self._blocks[target, source]
 
     def image(self, variable: Variable, targets: list[Site]) -> Image:

@@ -27,12 +27,16 @@ from workbench.checker.rules.kinked.relations import Relation, polynomial_integr
 from workbench.checker.rules.kinked.residuals import Estimate, Galerkin
 
 
-def enclose_squared_norm(function: Term, given: list[Segment], proof: dict[str, Any], scope: Scope) -> flint.arb:
+def enclose_squared_norm(
+    function: Term, given: list[Segment], proof: dict[str, Any], scope: Scope
+) -> flint.arb:
     """A ball around ‖f‖² on the given set, for a formula in t. This also proves that K is a covariance there."""
     return estimate_squared_norm(function, given, proof, scope).ball
 
 
-def estimate_squared_norm(function: Term, given: list[Segment], proof: dict[str, Any], scope: Scope) -> Estimate:
+def estimate_squared_norm(
+    function: Term, given: list[Segment], proof: dict[str, Any], scope: Scope
+) -> Estimate:
     """The same ball, with the parts from which it is made."""
     require(proof["by"] == "galerkin", "the proof is not by Galerkin's method")
     mesh = Mesh.read([given], proof, scope)
@@ -43,7 +47,9 @@ def estimate_squared_norm(function: Term, given: list[Segment], proof: dict[str,
         for relation in galerkin.space.relations:
             require(_satisfies(formulas, relation, mesh), "the function is not proved to lie in the space")
         blocks = {
-            site: plain_blocks(local_function(formulas[site.part], site), (site.cell_order, 0), mesh.resolution)[0]
+            site: plain_blocks(
+                local_function(formulas[site.part], site), (site.cell_order, 0), mesh.resolution
+            )[0]
             for site in galerkin.space.sites
         }
         image = Image(
@@ -76,7 +82,10 @@ def _satisfies(formulas: dict[int, Term], relation: Relation, mesh: Mesh) -> boo
         for value, weight in relation.weights
     ]
     if not relation.weights:
-        integrals = [polynomial_integral(formula, *mesh.partition.parts[part][:2]) for part, formula in formulas.items()]
+        integrals = [
+            polynomial_integral(formula, *mesh.partition.parts[part][:2])
+            for part, formula in formulas.items()
+        ]
         terms = [integral for integral in integrals if integral]
         if len(terms) < len(integrals):
             return False

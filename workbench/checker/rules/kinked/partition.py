@@ -20,7 +20,16 @@ from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.balls import enclose
 from workbench.checker.algebra.pieces import S, T, at, branch, compare, require_equal
 from workbench.checker.algebra.scope import Scope
-from workbench.checker.algebra.signs import NIL, NOT_NEGATIVE, Region, Segment, is_regular, pinned, point, signs
+from workbench.checker.algebra.signs import (
+    NIL,
+    NOT_NEGATIVE,
+    Region,
+    Segment,
+    is_regular,
+    pinned,
+    point,
+    signs,
+)
 from workbench.checker.algebra.terms import ZERO, Rejected, Term, cached, derivative, require, substitute
 from workbench.checker.algebra.zeros import is_zero
 

@@ -48,7 +48,9 @@ class Galerkin:
         self.mesh, self._coercive = mesh, prove_coercive(mesh, members, proof)
         self.space = self._coercive.space
         self._coordinates = self.space.coordinates(mesh.resolution.degree)
-        self._low = [position for position, (_, k) in enumerate(self._coordinates) if k < self._coercive.split]
+        self._low = [
+            position for position, (_, k) in enumerate(self._coordinates) if k < self._coercive.split
+        ]
 
     def represent(self, image: Image) -> Approximation:
         """An approximation of the variable in the space that has these covariances with it."""

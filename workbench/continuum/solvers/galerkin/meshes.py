@@ -14,7 +14,14 @@ from workbench.checker.algebra.pieces import at
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.terms import Rejected, Term, require
 from workbench.checker.rules.kinked.coercivity import MAX_LOW_COORDINATES
-from workbench.checker.rules.kinked.coordinates import MAX_ACCURACY_BITS, MAX_COORDINATES, MAX_DEGREE, Mesh, Site
+from workbench.checker.rules.kinked.coordinates import (
+    MAX_ACCURACY_BITS,
+    MAX_COORDINATES,
+    MAX_DEGREE,
+    Mesh,
+    Site,
+    TooManyCells,
+)
 from workbench.checker.rules.kinked.norm import formula_on, local_function
 from workbench.continuum import proofs
 from workbench.continuum.obstacles import Cause, Obstacle
@@ -33,10 +40,6 @@ _LOWEST_DEGREE = 6
 _FIRST_LOW_COORDINATES = 64
 # Past this degree, halving the cells strengthens coercivity more cheaply than raising the degree.
 _COMFORTABLE_SPLIT = 32
-
-
-class TooManyCells(Rejected):
-    """The kernel varies too quickly on a set, or has a singularity too near it."""
 
 
 class Draft:
@@ -148,7 +151,9 @@ class Draft:
                 points = {(cell, cell): self._points(mesh, cell, cell) for cell in self.cells(mesh)}
                 coarse = {cell for cell, _ in points if self._jump_varies(cell)} | self._too_coarse(points)
                 if not coarse:
-                    points = {pair: self._points(mesh, *pair) for pair in self._pairs(mesh)}
+                    # All the formulas are listed before any is planned, so that too many are refused quickly.
+                    formulas = {pair: mesh.local_formulas(*pair) for pair in self._pairs(mesh)}
+                    points = {pair: self._points(mesh, *pair) for pair in formulas}
                     if not (coarse := self._too_coarse(points)):
                         return int(max(points.values(), default=0))
             self.halve(coarse)
@@ -166,7 +171,7 @@ class Draft:
         ]
         neighbours = [*zip(sites, sites, strict=True), *itertools.pairwise(sites)]
         pairs = (pair for left, right in neighbours for pair in itertools.product(left, right))
-        return {(x, y) if x[:2] <= y[:2] else (y, x) for x, y in pairs if x.radius or y.radius}
+        return {(x, y) if x.precedes(y) else (y, x) for x, y in pairs if x.radius or y.radius}
 
     def _points(self, mesh: Mesh, first: Site, second: Site) -> float:
         """The number of points that the model on a pair of sites needs in each variable."""
@@ -194,7 +199,9 @@ class Draft:
         return bool(max(values) > _JUMP_VARIATION * min(values))
 
 
-def start(problem: Problem, method: str, sets: Sequence[Spans], function: sympy.Expr = sympy.S.Zero) -> Draft | Obstacle:
+def start(
+    problem: Problem, method: str, sets: Sequence[Spans], function: sympy.Expr = sympy.S.Zero
+) -> Draft | Obstacle:
     """A first draft, or why the kernel is not of the kind that this solver is for."""
     if problem.header["parameters"]:
         return Obstacle(Cause.DOES_NOT_APPLY, "an enclosure needs a value for each parameter")

@@ -14,7 +14,9 @@ from workbench.continuum.solvers.galerkin.meshes import Spans, start
 from workbench.continuum.solvers.galerkin.refinement import refine
 
 
-def enclose_squared_norm(problem: Problem, function: sympy.Expr, given: Spans, digits: int) -> Enclosure | Obstacle:
+def enclose_squared_norm(
+    problem: Problem, function: sympy.Expr, given: Spans, digits: int
+) -> Enclosure | Obstacle:
     """‖f‖² in the space of K on the given set, to these significant digits, for a piecewise analytic formula in t.
 
     An obstacle does not mean that the norm is infinite.
@@ -33,6 +35,8 @@ def enclose_squared_norm(problem: Problem, function: sympy.Expr, given: Spans, d
 
         def search(scope: Scope) -> Enclosure | Obstacle:
             draft.function = formula = scope.formula(proofs.text(function), "t")
-            return refine(draft, lambda proof: estimate_squared_norm(formula, draft.sets[0], proof, scope), digits, None)
+            return refine(
+                draft, lambda proof: estimate_squared_norm(formula, draft.sets[0], proof, scope), digits, None
+            )
 
         return problem.check(search)

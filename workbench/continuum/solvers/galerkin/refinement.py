@@ -6,12 +6,12 @@ from collections.abc import Callable
 from workbench.checker.algebra.chebyshev import binary_size
 from workbench.checker.algebra.definite import NotDefinite, norm_bound
 from workbench.checker.algebra.terms import Rejected
-from workbench.checker.rules.kinked.coordinates import MAX_ACCURACY_BITS, Site
+from workbench.checker.rules.kinked.coordinates import MAX_ACCURACY_BITS, Site, TooManyCells
 from workbench.checker.rules.kinked.residuals import Estimate
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.proofs import Json
 from workbench.continuum.solvers.enclosed import Enclosure
-from workbench.continuum.solvers.galerkin.meshes import Draft, TooManyCells
+from workbench.continuum.solvers.galerkin.meshes import Draft
 
 MAX_ATTEMPTS = 12
 MAX_DIGITS = 150
