@@ -72,7 +72,7 @@ def read_matrix(
         body = layout.body.headed(layout.column_labels) if layout.column_labels else layout.body
         body, on_diagonal = printed.as_correlations(body)
         values = read_fractions(body) if exact else read_floats(body)
-        sizes = np.vectorize(_size, otypes=[float])(values) if exact else values
+        sizes = _sizes(body) if exact else values
         if body.separator != ",":  # Those who group thousands with points do not separate cells with commas.
             refuse_thousands_points(body, sizes)
         if on_diagonal and np.fmax.reduce(abs(sizes), axis=None) <= 1:
@@ -90,12 +90,12 @@ def read_matrix(
         )
 
 
-def _size(fraction: Fraction | None) -> float:
-    """An entry as a float that is good enough to judge its size by."""
+def _sizes(body: Sheet) -> np.ndarray:
+    """Exact entries as floats to judge the layout by. If one is too large for a float, all count as large."""
     try:
-        return np.nan if fraction is None else float(fraction)
-    except OverflowError:
-        return np.finfo(float).max
+        return read_floats(body)
+    except InputError:
+        return np.full(body.cells.shape, np.finfo(float).max)
 
 
 def _from_array(array: np.ndarray, exact: bool) -> np.ndarray:

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -106,16 +105,15 @@ def read_fractions(sheet: Sheet) -> np.ndarray:
 
 def printed_decimals(sheet: Sheet, values: np.ndarray) -> int | None:
     """The most decimal places that any cell shows; None if there are fractions, exponents or over 15."""
-    joined = "\0".join(_filled_cells(replace(sheet, notes=[]))[1])
-    if re.search(rf"\.\d{{{_DIGITS_IN_A_DOUBLE + 1}}}|/ ?\d|[eE][-+\d]", joined):
+    texts = set(_filled_cells(sheet)[1])
+    count = max((len(text.partition(".")[2]) for text in texts if not is_missing(text)), default=0)
+    if count > _DIGITS_IN_A_DOUBLE or re.search(r"/ ?\d|[eE][-+\d]", "\0".join(texts)):
         return None
-    for count in range(_DIGITS_IN_A_DOUBLE + 1):
-        shows_more = re.search(rf"\.\d{{{count + 1}}}", joined)
-        if not shows_more and (
-            sheet.numbers is None or np.array_equal(values.round(count), values, equal_nan=True)
-        ):
-            return count
-    return None
+    # Numbers that were parsed in bulk may have more.
+    while sheet.numbers is not None and not np.array_equal(values.round(count), values, equal_nan=True):
+        if (count := count + 1) > _DIGITS_IN_A_DOUBLE:
+            return None
+    return count
 
 
 def shows_decimal_mark(text: str) -> bool:

@@ -34,20 +34,20 @@ _NUMBERED = re.compile(r"[(\[]?(\d{1,4})(?:\.0)?(?:[.):\]]+(?!\d)\s*|\s+|$)(.*)"
 
 def without_marks(sheet: Sheet) -> tuple[Sheet, bool]:
     """The sheet with each number bare of its stars and brackets, and whether any had them."""
-    if sheet.numbers is not None or not re.search(
-        rf"{_STARS}|[)\]^]|\d ?[abc+]|[nN]\.? ?[sS]", " ".join(sheet.cells.flat)
-    ):
+    if sheet.numbers is not None:
         return sheet, False
-    cells, examples = sheet.cells.copy(), []
-    for position, text in enumerate(sheet.cells.flat):
-        if is_text(text) and (marked := _MARKED_NUMBER.fullmatch(text)):
-            cells.flat[position] = marked["number"]
-            examples.append(text)
-    if examples:
-        sheet.notes.append(
-            f"skipped the stars or marks after {len(examples)} of the numbers (first, {quoted(examples[0])})"
-        )
-    return replace(sheet, cells=cells), bool(examples)
+    texts = sheet.cells.ravel().tolist()
+    words = dict.fromkeys(text for text in texts if text and not text[-1].isdigit())
+    bare = {
+        text: marked["number"]
+        for text in filter(is_text, words)
+        if (marked := _MARKED_NUMBER.fullmatch(text))
+    }
+    if not bare:
+        return sheet, False
+    sheet.notes.append(f"skipped the stars or marks after numbers such as {quoted(next(iter(bare)))}")
+    cells = np.array([bare.get(text, text) for text in texts], dtype=object)
+    return replace(sheet, cells=cells.reshape(sheet.cells.shape)), True
 
 
 def without_statistics(table: Sheet) -> tuple[Sheet, bool]:
