@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -77,8 +78,10 @@ def test_resuming_repeats_no_finished_run(tmp_path):
 def test_a_stopped_command_leaves_no_process_and_resumes(stop, tmp_path):
     (tmp_path / "study.toml").write_text(LONG)
     command = [sys.executable, "-m", "workbench", "experiment", "study.toml", "-o", "out", "-j", "2"]
+    # A shell starts its background jobs with Ctrl-C ignored, which the command would inherit.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(
-        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, process_group=0
+        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, process_group=0, preexec_fn=heed_ctrl_c
     ) as process:
         assert any(line.startswith("12 of") for line in process.stderr)
         process.kill() if stop == "kill" else os.killpg(process.pid, signal.SIGINT)
