@@ -133,11 +133,11 @@ def _quick_sets(pieces: Pieces, spans: Spans) -> Iterator[tuple[list[sympy.Expr]
     ]
     yield list(dict.fromkeys([*special[:_QUICK_STEPS], *_spread(spans, _QUICK_STEPS)])), SEARCH_BITS
     yield from _clusters(spans, [sympy.Rational(1, 5), sympy.Rational(5, 8)], size=4, digits=5)
+    yield _spread(spans, MAX_PRECISE_STEPS // 2), 1024
 
 
 def _thorough_sets(kernel: Kernel, spans: Spans) -> Iterator[tuple[list[sympy.Expr], int]]:
     """A fault at the diagonal shows in clusters, one of an analytic kernel on many points at high precision."""
-    yield _spread(spans, 32), 1024
     for size, digits, places in ((3, 3, 32), (6, 12, 4), (6, 50, 4), (4, 200, 1)):
         yield from _clusters(spans, (sympy.Rational(k, places) for k in range(places + 1)), size, digits)
     # A fine grid in floating point tells whether it is worth looking at rigorously.

@@ -12,7 +12,8 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment, signs
 from workbench.checker.algebra.terms import Rejected
 from workbench.checker.rules.covariance.constructions import square_of
-from workbench.checker.rules.covariance.square import is_diagonal, require_same
+from workbench.checker.rules.covariance.identities import require_same
+from workbench.checker.rules.covariance.square import is_diagonal
 from workbench.continuum import proofs
 from workbench.continuum.problem import Problem
 from workbench.continuum.proofs import Json, text
@@ -27,7 +28,15 @@ _GROWTH = 4  # times the kernel's size, past which a part of it is taken to lead
 _SMALL = 60  # nodes; a formula of this size is always looked at
 _COST_OF_STRATEGIES = 10  # in numerical tests of the same formula
 # How the checker, or the algebra that prepares a proposal, says that it cannot go on.
-GIVING_UP = (Rejected, ArithmeticError, ValueError, RecursionError, NotImplementedError, BasePolynomialError)
+GIVING_UP = (
+    Rejected,
+    ArithmeticError,
+    TypeError,
+    ValueError,
+    RecursionError,
+    NotImplementedError,
+    BasePolynomialError,
+)
 Strategy = Callable[["Prover", sympy.Expr], Iterable[Json]]
 
 
@@ -105,7 +114,12 @@ class Prover:
         try:
             built = self.square.variogram(step) if is_variogram else self.square.covariance(step)
             off_diagonal = (region for region in self.square.pairs() if not is_diagonal(region))
-            require_same(built, self.square.scope.formula(text(formula), "s", "t"), off_diagonal)
+            require_same(
+                built,
+                self.square.scope.formula(text(formula), "s", "t"),
+                off_diagonal,
+                self.square.correlations,
+            )
         except GIVING_UP:
             return False
         return True

@@ -26,6 +26,7 @@ from workbench.continuum.validity.strategies import (
     variograms,
 )
 from workbench.domains.covers import Span
+from workbench.errors import InputError
 from workbench.kernels.core import Kernel
 
 # In the order in which they are tried: the quick and the general come first.
@@ -73,10 +74,19 @@ def covariance_proof(problem: Problem, times: Spans) -> Json | None:
             return proof
     elif proof := coercivity.covariance_proof(problem, hull):
         return {"on": proofs.ends(hull), **proof}
+    if not problem.known.symbols and _is_plainly_invalid(problem, times):
+        return None
     if problem.sample(hull.low) > 0:
         # A process that starts at time 0 shows its structure there.
         provers += _provers(problem, Span(sympy.S.Zero, hull.high))
     return next(filter(None, (_construction(problem, provers, detours) for detours in _DETOURS)), None)
+
+
+def _is_plainly_invalid(problem: Problem, times: Spans) -> bool:
+    try:
+        return find_negative_variance(problem, times, thorough=False) is not None
+    except InputError:
+        return True
 
 
 def _if_accepted(problem: Problem, proof: Json) -> Json | None:

@@ -7,7 +7,8 @@ So sin(h)/h comes from cos h, and atan(h)/h from 1/(1 + h²).
 from workbench.checker.algebra.pieces import S, T, at
 from workbench.checker.algebra.signs import POSITIVE, Segment, is_regular, point
 from workbench.checker.algebra.terms import ZERO, Term, derivative, require, substitute
-from workbench.checker.rules.covariance.square import LAG, Square, Step, require_same, unless_zero
+from workbench.checker.rules.covariance.identities import require_same
+from workbench.checker.rules.covariance.square import LAG, Square, Step, unless_zero
 
 
 def averaged(step: Step, square: Square) -> Term:

@@ -7,7 +7,6 @@ same with sines, whose transforms are elementary. Every rational spectrum is of 
 import itertools
 import math
 
-from workbench.checker.algebra.pieces import vanishes
 from workbench.checker.algebra.scope import whole
 from workbench.checker.algebra.signs import NOT_NEGATIVE, POSITIVE, Region, Segment, is_regular, signs
 from workbench.checker.algebra.terms import (
@@ -22,6 +21,7 @@ from workbench.checker.algebra.terms import (
     substitute,
     symbol,
 )
+from workbench.checker.rules.covariance.identities import are_same
 from workbench.checker.rules.covariance.square import Square, Step
 
 MAX_DEGREE = 24
@@ -33,7 +33,7 @@ def bochner(step: Step, square: Square) -> Term:
     density = square.scope.formula(step["density"], FREQUENCY.value)
     everywhere = (*square.scope.region, (FREQUENCY, Segment(ZERO, None, has_low=True)))
     require(is_regular(density, everywhere), "the spectral density is not proved continuous")
-    require(vanishes(density - spectral_density(step, square), everywhere), "the spectral density is wrong")
+    require(are_same(density, spectral_density(step, square), everywhere), "the spectral density is wrong")
     ends = [ZERO, *map(square.constant, step["frequencies"])]
     for low, high in itertools.pairwise([*ends, None]):
         if high is not None:

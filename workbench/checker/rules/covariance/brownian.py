@@ -29,12 +29,18 @@ def _integral(x: Term, y: Term, n: int) -> Term:
 
 def fractional_brownian(step: Step, square: Square) -> Term:
     """|x|ᵅ + |y|ᵅ - |x - y|ᵅ with 0 < α ≤ 2, at one `clock` or combined by `terms`."""
-    power = square.constant(step["power"], POSITIVE)
-    square.require_constant(-power + 2, NOT_NEGATIVE)
+    power = square.exponent(step["power"], 2)
     terms = square.terms(step) if "terms" in step else [(ONE, *square.function(step["clock"]))]
     return add(
         *(weight * (abs(x) ** power + abs(y) ** power - abs(x - y) ** power) for weight, x, y in terms)
     )
+
+
+def lamperti(step: Step, square: Square) -> Term:
+    """2 cosh(αh) - (2 sinh|h|)ᵅ at h = f(t) - f(s), for exp(-αf) X(exp(2f)) with X fractional (Lamperti, 1962)."""
+    power, (x, y) = square.exponent(step["power"], 2), square.function(step["clock"])
+    h = abs(y - x)
+    return node("exp", power * h) + node("exp", -power * h) - (node("exp", h) - node("exp", -h)) ** power
 
 
 def riemann_liouville(step: Step, square: Square) -> Term:

@@ -12,7 +12,8 @@ from workbench.checker.algebra.scope import whole
 from workbench.checker.algebra.signs import NOT_NEGATIVE, POSITIVE
 from workbench.checker.algebra.terms import HALF, ONE, PI, ZERO, Term, add, maximum, node, number, require
 from workbench.checker.rules.covariance.hypergeometric import averaged_hypergeometric
-from workbench.checker.rules.covariance.square import Square, Step, require_sign
+from workbench.checker.rules.covariance.identities import require_sign
+from workbench.checker.rules.covariance.square import Square, Step
 
 MAX_ORDER = 12
 
@@ -59,6 +60,12 @@ def hyperbolic_secant(step: Step, square: Square) -> Term:
     square.require_constant(shift + 1, POSITIVE)
     square.require_constant(ONE - shift, NOT_NEGATIVE)
     return ((node("exp", h) + node("exp", -h)) / 2 + shift) ** -square.constant(step["power"], POSITIVE)
+
+
+def von_mises(step: Step, square: Square) -> Term:
+    """exp(c cos h) - I₀(c) with c ≥ 0, the periodic kernel without its mean: atoms I_k(c) at the whole k ≠ 0."""
+    c = square.constant(step["concentration"], NOT_NEGATIVE)
+    return node("exp", c * node("cos", _difference(step, square))) - node("hyp0f1", ONE, c**2 / 4)
 
 
 def matern(step: Step, square: Square) -> Term:

@@ -3,10 +3,10 @@
 A nugget is a function d(s) ≥ 0 added on the diagonal alone: the covariance of independent errors.
 """
 
-from workbench.checker.algebra.pieces import S, T, at, describe, vanishes
+from workbench.checker.algebra.pieces import S, T, at, describe
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import NOT_NEGATIVE, Segment, signs
-from workbench.checker.algebra.terms import Rejected
+from workbench.checker.algebra.terms import Rejected, require
 from workbench.checker.rules.covariance import (
     averages,
     bochner,
@@ -15,6 +15,7 @@ from workbench.checker.rules.covariance import (
     coercive,
     differences,
     images,
+    laplace,
     markov,
     paciorek,
     polya,
@@ -23,7 +24,8 @@ from workbench.checker.rules.covariance import (
     series,
     variograms,
 )
-from workbench.checker.rules.covariance.square import Rule, Square, Step, branch_free, is_diagonal
+from workbench.checker.rules.covariance.identities import are_same, branch_free
+from workbench.checker.rules.covariance.square import Rule, Square, Step, is_diagonal
 
 COVARIANCE_RULES: dict[str, Rule] = {
     "square": products.rank_one,
@@ -32,17 +34,20 @@ COVARIANCE_RULES: dict[str, Rule] = {
     "markov": markov.markov,
     "brownian": brownian.integrated_brownian,
     "fractional": brownian.fractional_brownian,
+    "lamperti": brownian.lamperti,
     "riemann_liouville": brownian.riemann_liouville,
     "cosine": characteristic.cosine,
     "sinc": characteristic.sinc,
     "bessel": characteristic.bessel,
     "hyperbolic_secant": characteristic.hyperbolic_secant,
-    "coercive": coercive.coercive,
+    "von_mises": characteristic.von_mises,
     "matern": characteristic.matern,
     "tent": characteristic.tent,
     "triangle": characteristic.triangle,
     "power_law": characteristic.power_law,
     "bernoulli": characteristic.bernoulli,
+    "gamma": laplace.gamma,
+    "modified_bessel": laplace.modified_bessel,
     "bochner": bochner.bochner,
     "polya": polya.polya,
     "averaged": averages.averaged,
@@ -58,6 +63,7 @@ COVARIANCE_RULES: dict[str, Rule] = {
     "conditioned": images.conditioned,
     "differentiated": images.differentiated,
     "integrated": images.integrated,
+    "coercive": coercive.coercive,
 }
 VARIOGRAM_RULES: dict[str, Rule] = {
     "sum": variograms.sum_of,
@@ -82,9 +88,13 @@ def require_covariance(proof: Step, scope: Scope) -> Segment:
     built = square.covariance(proof["construction"])
     for region in square.pairs():
         for kernel in dict.fromkeys([scope.kernel, at(scope.kernel, T, S)]):
-            excess = branch_free(kernel, region) - branch_free(built, region)
-            if not (
-                vanishes(excess, region) or (is_diagonal(region) and signs(excess, region) <= NOT_NEGATIVE)
-            ):
+            if are_same(kernel, built, region, square.correlations):
+                continue
+            if not is_diagonal(region):
                 raise Rejected(f"the kernel differs from its construction on {describe(region)}")
+            nugget = branch_free(kernel, region) - branch_free(built, region)
+            require(
+                signs(nugget, region) <= NOT_NEGATIVE,
+                "the kernel lies below its construction on the diagonal",
+            )
     return square.interval

@@ -13,7 +13,8 @@ from workbench.checker.algebra.pieces import S, T, vanishes
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import NOT_NEGATIVE, POSITIVE, Segment, pinned, point, signs
 from workbench.checker.algebra.terms import Term, require, substitute
-from workbench.checker.rules.covariance.square import Step, branch_free
+from workbench.checker.rules.covariance.identities import branch_free
+from workbench.checker.rules.covariance.square import Step
 
 Entry = TypeVar("Entry", Term, flint.arb)
 MAX_TIMES = 64

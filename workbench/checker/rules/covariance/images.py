@@ -6,7 +6,8 @@ The images here are combinations of values, residuals, derivatives and integrals
 from workbench.checker.algebra.pieces import S, T, at
 from workbench.checker.algebra.signs import NOT_NEGATIVE, POSITIVE, Segment, is_regular, point
 from workbench.checker.algebra.terms import ONE, ZERO, Term, add, derivative, require
-from workbench.checker.rules.covariance.square import Square, Step, in_any_order, require_same, require_sign
+from workbench.checker.rules.covariance.identities import require_same, require_sign
+from workbench.checker.rules.covariance.square import Square, Step, in_any_order
 
 
 def combined(step: Step, square: Square) -> Term:

@@ -7,7 +7,8 @@ interval.
 from workbench.checker.algebra.pieces import S, T
 from workbench.checker.algebra.signs import NOT_NEGATIVE, POSITIVE, is_regular
 from workbench.checker.algebra.terms import Term, derivative, require, substitute
-from workbench.checker.rules.covariance.square import Square, Step, require_sign
+from workbench.checker.rules.covariance.identities import require_sign
+from workbench.checker.rules.covariance.square import Square, Step
 
 
 def markov(step: Step, square: Square) -> Term:
@@ -17,5 +18,6 @@ def markov(step: Step, square: Square) -> Term:
     require(all(is_regular(f, inside, S) and is_regular(f, closed) for f in (u, v)), "a factor is not smooth")
     require_sign(v, POSITIVE, [inside])
     require_sign(u, NOT_NEGATIVE, [inside])
-    require_sign(derivative(u, S) * v - u * derivative(v, S), NOT_NEGATIVE, [inside])
+    wronskian = square.simplified(step, "wronskian", derivative(u, S) * v - u * derivative(v, S), [inside])
+    require_sign(wronskian, NOT_NEGATIVE, [inside])
     return u * substitute(v, (S, T))

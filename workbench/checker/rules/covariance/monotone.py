@@ -12,7 +12,8 @@ from workbench.checker.algebra.signs import ANY, NOT_NEGATIVE, POSITIVE, Signs, 
 from workbench.checker.algebra.terms import HALF, ONE, Term, node, number, require
 from workbench.checker.rules.covariance.characteristic import MAX_ORDER, half_integer_matern
 from workbench.checker.rules.covariance.hypergeometric import averaged_hypergeometric
-from workbench.checker.rules.covariance.square import Square, Step, require_same, require_sign, unless_zero
+from workbench.checker.rules.covariance.identities import require_same, require_sign
+from workbench.checker.rules.covariance.square import Square, Step, unless_zero
 
 
 class Monotone(NamedTuple):
@@ -63,7 +64,7 @@ def completely_monotone(step: Step, square: Square) -> Monotone:
             lower, power = (square.constant(step[name], POSITIVE) for name in ("lower", "power"))
             return Monotone(lambda x: node("hyp0f1", lower, x) ** -power)
         case "dagum":
-            power = _exponent_up_to(1, step, square)
+            power = square.exponent(step["power"], 1)
             return Monotone(lambda x: ONE - x**power * (x + 1) ** -power)
     raise ValueError(f"{step['function']!r:.30} is not a completely monotone function")
 
@@ -72,10 +73,10 @@ def bernstein(step: Step, square: Square) -> Monotone:
     """The step's `function`, whose derivative is completely monotone."""
     match step["function"]:
         case "power":
-            power = _exponent_up_to(1, step, square)
+            power = square.exponent(step["power"], 1)
             return Monotone(lambda x: x**power)
         case "power_of_root":
-            power = _exponent_up_to(2, step, square)
+            power = square.exponent(step["power"], 2)
             return Monotone(lambda root: root**power, of_root=True)
         case "log":
             return Monotone(lambda x: node("log", x), POSITIVE)
@@ -85,12 +86,6 @@ def bernstein(step: Step, square: Square) -> Monotone:
             return Monotone(lambda root: node("log", root + (root**2 + 1) ** HALF), of_root=True)
     decreasing = completely_monotone(step, square)
     return decreasing._replace(formula=lambda x: -decreasing.formula(x))
-
-
-def _exponent_up_to(bound: int, step: Step, square: Square) -> Term:
-    power = square.constant(step["power"], POSITIVE)
-    square.require_constant(-power + bound, NOT_NEGATIVE)
-    return power
 
 
 def _matern(order: Term, square: Square) -> Monotone:

@@ -13,7 +13,8 @@ are of this kind.
 from workbench.checker.algebra.scope import whole
 from workbench.checker.algebra.signs import NOT_NEGATIVE, POSITIVE, Segment, is_regular, point
 from workbench.checker.algebra.terms import ZERO, Term, derivative, require, substitute
-from workbench.checker.rules.covariance.square import LAG, Square, Step, minimum, require_same, require_sign
+from workbench.checker.rules.covariance.identities import require_same, require_sign
+from workbench.checker.rules.covariance.square import LAG, Square, Step, minimum
 
 MAX_ORDER = 6
 

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from workbench.checker.algebra.pieces import S, at
 from workbench.checker.algebra.scope import whole
 from workbench.checker.algebra.signs import NOT_NEGATIVE, POSITIVE
 from workbench.checker.algebra.terms import (
@@ -22,7 +23,8 @@ from workbench.checker.algebra.terms import (
     substitute,
     symbol,
 )
-from workbench.checker.rules.covariance.square import Square, Step, require_sign
+from workbench.checker.rules.covariance.identities import require_sign
+from workbench.checker.rules.covariance.square import Square, Step
 
 MAX_TERMS_LEFT_OUT = 8
 _X = symbol("_x")
@@ -70,7 +72,10 @@ def series(step: Step, square: Square) -> Term:
     )
     inner = square.restated(step["argument"], square.covariance(step["of"]))
     if function.radius is not None:
-        square.require_diagonal(function.radius - inner, NOT_NEGATIVE if function.closed else POSITIVE)
+        margin = square.simplified(step, "margin", function.radius - at(inner, S, S), square.times())
+        require_sign(margin, NOT_NEGATIVE if function.closed else POSITIVE, square.times())
+    if function.closed and function.radius is ONE:
+        square.correlations.append(inner)
     first_terms = (
         substitute(derivative(function.formula(_X), _X, k), (_X, ZERO)) * inner**k / math.factorial(k)
         for k in range(whole(step["without"], range(MAX_TERMS_LEFT_OUT + 1)))

@@ -9,23 +9,19 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from workbench.checker.algebra.pieces import Grid, S, T, at, branch, cells, describe, pairs, parts, vanishes
+from workbench.checker.algebra.pieces import Grid, S, T, at, cells, pairs, parts
 from workbench.checker.algebra.scope import Scope
-from workbench.checker.algebra.signs import NIL, NOT_NEGATIVE, Region, Segment, Signs, point, signs
+from workbench.checker.algebra.signs import NIL, NOT_NEGATIVE, POSITIVE, Region, Segment, Signs, point, signs
 from workbench.checker.algebra.terms import (
-    HALF,
     UNDEFINED,
-    Rejected,
     Term,
     add,
-    cached,
     maximum,
     node,
-    rebuild,
-    require,
     substitute,
     symbol,
 )
+from workbench.checker.rules.covariance.identities import branch_free, require_same, require_sign
 
 Step = dict[str, Any]
 Rule = Callable[[Step, "Square"], Term]
@@ -46,6 +42,8 @@ class Square:
     by_lag: bool
     covariance_rules: Mapping[str, Rule]
     variogram_rules: Mapping[str, Rule]
+    # Covariances that the steps so far have shown to lie between -1 and 1.
+    correlations: list[Term] = field(default_factory=list, init=False)
     _built: dict[tuple[Rule, str], Term] = field(default_factory=dict, init=False)
 
     def covariance(self, step: Step) -> Term:
@@ -88,6 +86,12 @@ class Square:
             self.require_constant(constant, allowed)
         return constant
 
+    def exponent(self, text: str, bound: int) -> Term:
+        """A constant that is verified to lie in (0, bound]."""
+        exponent = self.constant(text, POSITIVE)
+        self.require_constant(bound - exponent, NOT_NEGATIVE)
+        return exponent
+
     def function(self, text: str) -> tuple[Term, Term]:
         """f(s) and f(t), for a formula f in s that is verified to be defined on the interval."""
         function = self.scope.formula(text, "s")
@@ -103,7 +107,7 @@ class Square:
     def restated(self, text: str, built: Term) -> Term:
         """A formula in the certificate's own spelling, verified to equal the one that was built."""
         formula = self.scope.formula(text, "s", "t")
-        require_same(formula, built, self.pairs())
+        require_same(formula, built, self.pairs(), self.correlations)
         return formula
 
     def section(self, step: Step, kernel: Term) -> tuple[Term, Term, Term]:
@@ -112,6 +116,14 @@ class Square:
         self.require_inside(place, self.interval, [self.scope.region])
         require_same(at_s, in_any_order(kernel, S, place), self.times(place))
         return at_s, at_t, substitute(branch_free(at_s, (*self.scope.region, (S, point(place)))), (S, place))
+
+    def simplified(self, step: Step, name: str, function: Term, regions: Iterable[Region]) -> Term:
+        """A function of s, in the spelling of the step's field of that name if it has one, which is verified."""
+        if name not in step:
+            return function
+        spelled = self.scope.formula(step[name], "s")
+        require_same(spelled, function, regions)
+        return spelled
 
     def require_constant(self, constant: Term, allowed: Signs) -> None:
         require_sign(constant, allowed, [self.scope.region])
@@ -141,38 +153,3 @@ def unless_zero(distance: Term, formula: Term, at_zero: Term) -> Term:
 
 def is_diagonal(region: Region) -> bool:
     return signs(T - S, region) == NIL
-
-
-def require_sign(term: Term, allowed: Signs, regions: Iterable[Region]) -> None:
-    for region in regions:
-        proved = signs(branch_free(term, region), region) <= allowed
-        require(proved, "a construction's condition on a sign is not proved")
-
-
-def require_same(first: Term, second: Term, regions: Iterable[Region]) -> None:
-    for region in regions:
-        if not vanishes(branch_free(first, region) - branch_free(second, region), region):
-            raise Rejected(f"a formula differs from its construction on {describe(region)}")
-
-
-def branch_free(term: Term, region: Region) -> Term:
-    """A formula without branches that equals the term, and is defined, on the whole region."""
-    try:
-        return branch(term, region)
-    except Rejected:
-        return branch(_maxima_as_roots(term, region), region)
-
-
-@cached
-def _maxima_as_roots(term: Term, region: Region) -> Term:
-    """With max(a, b) = (a + b + √((a - b)²))/2 wherever neither side is proved to be the larger."""
-    if not term.symbols or not term.args:
-        return term
-    term = rebuild(term, [_maxima_as_roots(argument, region) for argument in term.args])
-    if term.op != "max":
-        return term
-    try:
-        return branch(term, region)
-    except Rejected:
-        first, second = term.args
-        return (first + second + ((first - second) ** 2) ** HALF) / 2

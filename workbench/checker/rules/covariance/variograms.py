@@ -3,9 +3,10 @@
 See Berg, Christensen and Ressel, Harmonic Analysis on Semigroups (1984), sections 3.1 and 3.2.
 """
 
-from workbench.checker.algebra.signs import NOT_NEGATIVE, POSITIVE
+from workbench.checker.algebra.signs import NOT_NEGATIVE
 from workbench.checker.algebra.terms import ONE, Term, add
-from workbench.checker.rules.covariance.square import Square, Step, require_sign
+from workbench.checker.rules.covariance.identities import require_sign
+from workbench.checker.rules.covariance.square import Square, Step
 
 
 def anchored(step: Step, square: Square) -> Term:
@@ -43,8 +44,8 @@ def reflected(step: Step, square: Square) -> Term:
 
     It belongs to a B(x) + b B(-x), for a fractional Brownian motion B, with a² + b² = 1 and 2ab = ρ.
     """
-    power, share = square.constant(step["power"], POSITIVE), square.constant(step["share"])
-    for margin in (-power + 2, ONE - share, ONE + share):
+    power, share = square.exponent(step["power"], 2), square.constant(step["share"])
+    for margin in (ONE - share, ONE + share):
         square.require_constant(margin, NOT_NEGATIVE)
     x, y = square.function(step["clock"])
     return abs(y - x) ** power + share * abs(x + y) ** power

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 import sympy
 
 from workbench.continuum.proofs import Json
-from workbench.continuum.validity.forms import at, constant_and_rest, is_joint, terms_of
+from workbench.continuum.validity.forms import at, constant_and_rest, is_joint, joint_parts, terms_of
 from workbench.continuum.validity.prover import Prover
 from workbench.continuum.validity.steps import product_of, rank_one, sum_of
 from workbench.formulas.algebra import factored
@@ -70,7 +70,13 @@ def respelled(prover: Prover, formula: sympy.Expr) -> Iterator[Json]:
     """Multiplied out, or cancelled and factored."""
     spellings = [lambda x: sympy.expand_mul(x, deep=False)]
     if not has_branches(formula):
-        spellings += [_with_secants, lambda x: _with_factored_roots(prover, x), factored]
+        spellings += [
+            _with_secants,
+            _with_sines,
+            _in_partial_fractions,
+            lambda x: _with_factored_roots(prover, x),
+            factored,
+        ]
     for respell in spellings:
         if (other := respell(formula)) != formula and (found := prover.covariance(other)):
             yield found
@@ -113,6 +119,25 @@ def _factors(factors: Sequence[sympy.Expr]) -> tuple[sympy.Expr, ...]:
 def _with_secants(formula: sympy.Expr) -> sympy.Expr:
     squares = {x**2: 1 - sympy.cosh(x.args[0]) ** -2 for x in formula.atoms(sympy.tanh)}
     return formula.xreplace(squares)
+
+
+def _with_sines(formula: sympy.Expr) -> sympy.Expr:
+    """A quotient of sines may cancel to a sum of cosines."""
+    return (
+        factored(formula.replace(sympy.sinc, lambda x: sympy.sin(x) / x))
+        if formula.has(sympy.sinc)
+        else formula
+    )
+
+
+def _in_partial_fractions(formula: sympy.Expr) -> sympy.Expr:
+    """If the formula is a rational function of one of its parts."""
+    variable = sympy.Dummy()
+    for part in reversed(joint_parts(formula)):
+        quotient = formula.xreplace({part: variable})
+        if part != formula and not quotient.has(s, t) and quotient.is_rational_function(variable):
+            return sympy.apart(quotient, variable).xreplace({variable: part})
+    return formula
 
 
 def _with_factored_roots(prover: Prover, formula: sympy.Expr) -> sympy.Expr:

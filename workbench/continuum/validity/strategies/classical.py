@@ -13,6 +13,7 @@ from workbench.continuum.validity.forms import (
     clock_of,
     constant_and_rest,
     joint_parts,
+    squared,
 )
 from workbench.continuum.validity.prover import Prover
 from workbench.continuum.validity.steps import combination, product_of, rank_one, step
@@ -36,31 +37,72 @@ def known_shape(formula: sympy.Expr, rule: str, **fields: Any) -> Shape:
 
 
 def classical_shapes(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
-    if isinstance(node, sympy.cos | sympy.sinc) and (clock := clock_of(node.args[0])) is not None:
-        yield known_shape(node, "cosine" if isinstance(node, sympy.cos) else "sinc", clock=clock)
-    if isinstance(node, sympy.besselj):
-        order, x = node.args
-        series = node * sympy.factorial(order) * (2 / x) ** order
-        yield from _bessel(prover, series, (), (order + 1,), -(x**2) / 4)
-    if isinstance(node, sympy.hyper):
-        yield from _bessel(prover, node, *node.args)
-        upper, lower, z = node.args
-        if z == s / t and len(upper) == 2 and len(lower) == 1:
-            power = lower[0] - 2
-            yield known_shape(s ** (power + 1) * t**power * node, "riemann_liouville", power=power)
-    if node.is_Pow and not node.exp.has(s, t) and (clock := clock_of(node.base)) is not None:
-        yield from _fractional(prover, clock, node.exp, formula)
-    if node.is_Pow and node.base.is_Add and not node.exp.has(s, t):
-        level, rest = node.base.as_independent(s, t, as_Add=True)
-        weight, wave = constant_and_rest(rest)
-        if isinstance(wave, sympy.cosh) and (clock := clock_of(wave.args[0])) is not None:
-            fields = {"clock": clock, "shift": level / weight, "power": -node.exp}
-            yield known_shape(node / weight**node.exp, "hyperbolic_secant", **fields)
+    for family in (_waves, _bessel_functions, _hyperbolic, _gamma, _tent, _riemann_liouville, _fractional):
+        yield from family(prover, node, formula)
+
+
+def _waves(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
+    if isinstance(node, sympy.exp):
+        concentration, wave = constant_and_rest(node.args[0])
+        if (
+            isinstance(wave, sympy.cos)
+            and formula.has(sympy.besseli)
+            and (clock := clock_of(wave.args[0])) is not None
+        ):
+            yield known_shape(
+                node - sympy.besseli(0, concentration), "von_mises", clock=clock, concentration=concentration
+            )
+    if not isinstance(node, sympy.cos | sympy.sinc) or (clock := clock_of(node.args[0])) is None:
+        return
+    yield known_shape(node, "cosine" if isinstance(node, sympy.cos) else "sinc", clock=clock)
+    for wider in joint_parts(formula) if isinstance(node, sympy.sinc) else ():
+        if (
+            isinstance(wider, sympy.sinc)
+            and wider != node
+            and not (ratio := tidy(wider.args[0] / node.args[0])).has(s, t)
+        ):
+            # The band of frequencies between those of the two.
+            centre, width = (ratio + 1) / 2, (ratio - 1) / 2
+            band = [
+                rank_one(2 * width),
+                step("cosine", clock=centre * clock),
+                step("sinc", clock=width * clock),
+            ]
+            yield known_shape(ratio * wider - node, "product", of=band)
+
+
+def _hyperbolic(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
+    if not node.is_Pow or node.exp.has(s, t):
+        return
+    level, rest = node.base.as_independent(s, t, as_Add=True)
+    weight, wave = constant_and_rest(rest)
+    if not isinstance(wave, sympy.cosh | sympy.sinh) or (clock := clock_of(wave.args[0])) is None:
+        return
+    if isinstance(wave, sympy.cosh):
+        fields = {"clock": clock, "shift": level / weight, "power": -node.exp}
+        yield known_shape(node / weight**node.exp, "hyperbolic_secant", **fields)
+    elif level == 0:
+        shape = 2 * sympy.cosh(node.exp * wave.args[0]) - 2**node.exp * node
+        yield known_shape(shape, "lamperti", clock=clock, power=node.exp)
+
+
+def _gamma(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
+    if isinstance(node, sympy.gamma):
+        yield known_shape(node, "gamma", clock=at(node.args[0], s, s) / 2)
+
+
+def _tent(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
     if isinstance(node, sympy.Max) and 0 in node.args and len(node.args) == 2:
         (height,) = set(node.args) - {0}
         level = tidy(at(height, s, s))
         if not level.has(s) and (clock := clock_of(1 - height / level)) is not None:
             yield known_shape(node / level, "tent", clock=clock)
+
+
+def _riemann_liouville(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
+    if isinstance(node, sympy.hyper) and node.args[2] == s / t and len(node.bq) == 1:
+        power = node.bq[0] - 2
+        yield known_shape(s ** (power + 1) * t**power * node, "riemann_liouville", power=power)
 
 
 def averaging_pairs(prover: Prover, upper: Any, lower: Any) -> Iterator[list[tuple[sympy.Expr, sympy.Expr]]]:
@@ -74,28 +116,44 @@ def averaging_pairs(prover: Prover, upper: Any, lower: Any) -> Iterator[list[tup
             yield pairs
 
 
-def _bessel(prover: Prover, series: sympy.Expr, upper: Any, lower: Any, z: sympy.Expr) -> Iterator[Shape]:
-    if len(lower) == len(upper) + 1 and (
-        found := as_squared_difference(-z) or as_squared_difference(sympy.factor(-z))
-    ):
+def _bessel_functions(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
+    if (found := as_hypergeometric(node)) is None:
+        return
+    series, upper, lower, z = found
+    distance = as_squared_difference(-z) or as_squared_difference(sympy.factor(-z))
+    if len(lower) == len(upper) + 1 and distance:
         for pairs in averaging_pairs(prover, upper, lower):
-            yield known_shape(
-                series, "bessel", upper=upper, lower=lower, pairs=pairs, weight=found[0], clock=found[1]
-            )
+            fields = {"upper": upper, "lower": lower, "pairs": pairs}
+            yield known_shape(series, "bessel", weight=distance[0], clock=distance[1], **fields)
+    weight, square = constant_and_rest(z)
+    if not upper and len(lower) == 1 and square.is_Pow and square.exp == 2:
+        yield known_shape(
+            series, "modified_bessel", order=lower[0] - 1, weight=weight, clock=at(square.base, s, s) / 2
+        )
 
 
-def _fractional(prover: Prover, clock: sympy.Expr, power: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
-    """Fractional Brownian motion from time 0 or from the start, pinned at the end, and its increments."""
+def as_hypergeometric(node: sympy.Expr) -> tuple[sympy.Expr, Any, Any, sympy.Expr] | None:
+    """A multiple of the node that is pFq(upper; lower; z), with those three."""
+    if isinstance(node, sympy.besselj | sympy.besseli):
+        order, x = node.args
+        z = squared(x) / (4 if isinstance(node, sympy.besseli) else -4)
+        return node * sympy.factorial(order) * (2 / x) ** order, (), (order + 1,), z
+    return (node, *node.args) if isinstance(node, sympy.hyper) else None
+
+
+def _fractional(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
+    """Fractional Brownian motion from some origin, pinned at the end, and its increments."""
+    if not node.is_Pow or (power := node.exp).has(s, t) or (clock := clock_of(node.base)) is None:
+        return
     start, end = (at(clock, x, x) for x in prover.span)
     elapsed = clock - start
     processes = [[(1, clock)], [(1, elapsed)], [(1, elapsed), (-elapsed / (end - start), end - start)]]
-    for other in joint_parts(formula):
-        if (
-            other.is_Pow
-            and other.exp == power
-            and not (lag := other.base - at(clock, t, t) + clock).has(s, t)
-        ):
-            processes += [[(1, clock + lag), (-1, clock)]] if lag != 0 else []
+    for other in sorted(formula.atoms(sympy.Pow), key=sympy.default_sort_key):
+        origin, lag = other.base - clock, other.base - at(clock, t, t) + clock
+        if other.exp == power and not origin.has(s, t) and origin != 0:
+            processes.append([(1, other.base)])
+        if other.exp == power and not lag.has(s, t) and lag != 0:
+            processes.append([(1, clock + lag), (-1, clock)])
 
     def size(x: sympy.Expr) -> sympy.Expr:
         return sympy.S.Zero if x == 0 else sympy.Abs(x, evaluate=False) ** power

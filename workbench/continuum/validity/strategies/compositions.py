@@ -10,7 +10,7 @@ from workbench.continuum.proofs import Json
 from workbench.continuum.validity.forms import as_squared_difference, at, is_joint, joint_parts, squared
 from workbench.continuum.validity.prover import Prover
 from workbench.continuum.validity.steps import step
-from workbench.continuum.validity.strategies.classical import Shape, averaging_pairs
+from workbench.continuum.validity.strategies.classical import Shape, as_hypergeometric, averaging_pairs
 from workbench.formulas.algebra import tidy
 from workbench.formulas.vocabulary import s, t
 
@@ -74,13 +74,7 @@ def _completely_monotone(prover: Prover, node: sympy.Expr, formula: sympy.Expr) 
             polynomial = sympy.Add(*(weight * (-x) ** k for k, weight in enumerate(weights)))
             yield _Monotone(node * polynomial, "half_integer_matern", -x, {"order": n}, of_root=True)
     elif node.is_Pow and not x.has(s, t) and prover.trial.sign(x) == -1:
-        base = node.base
-        if isinstance(base, sympy.hyper) and not base.ap and len(base.bq) == 1:
-            yield _Monotone(node, "inverse_bessel", base.args[2], {"lower": base.args[1][0], "power": -x})
-        yield _Monotone(node, "inverse_power", base, {"power": -x})
-        level, rest = base.as_independent(s, t, as_Add=True)
-        if prover.trial.sign(level) == 1 and prover.trial.sign(x + 1) != -1:
-            yield _Monotone(1 - rest**-x * node, "dagum", rest / level, {"power": -x})
+        yield from _inverse_powers(prover, node)
     elif isinstance(node, sympy.besselk):
         for order in dict.fromkeys([node.args[0], -node.args[0]]):
             yield _Monotone(x**order * node, "matern", x, {"order": order}, of_root=True)
@@ -103,6 +97,22 @@ def _completely_monotone(prover: Prover, node: sympy.Expr, formula: sympy.Expr) 
                 and not (shift := other.args[0] - x).has(s, t)
             ):
                 yield _Monotone(node / other, "gamma_ratio", x, {"shift": shift})
+
+
+def _inverse_powers(prover: Prover, node: sympy.Pow) -> Iterator[_Monotone]:
+    sign, power = prover.trial.sign(node.base), -node.exp
+    if not sign:
+        return
+    base, formula = sign * node.base, node * sympy.S(sign) ** power
+    if isinstance(base, sympy.hyper) and not base.ap and len(base.bq) == 1:
+        yield _Monotone(formula, "inverse_bessel", base.args[2], {"lower": base.bq[0], "power": power})
+    yield _Monotone(formula, "inverse_power", base, {"power": power})
+    for distance in filter(as_squared_difference, sympy.Add.make_args(base)):
+        if is_joint(scale := base - distance):
+            yield _Monotone(formula * scale**power, "inverse_power", 1 + distance / scale, {"power": power})
+    level, rest = base.as_independent(s, t, as_Add=True)
+    if prover.trial.sign(level) == 1 and prover.trial.sign(power - 1) != 1:
+        yield _Monotone(1 - rest**power * formula, "dagum", rest / level, {"power": power})
 
 
 def _as_scaled_distance(x: sympy.Expr) -> dict[str, sympy.Expr] | None:
@@ -133,12 +143,9 @@ _SERIES = {
 def _power_series(node: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr, dict[str, Any]]]:
     """Series with non-negative coefficients that hold the node: the formula, its variable and its description."""
     x = node.args[-1]
-    if isinstance(node, sympy.hyper):
-        yield node, x, {"function": "hypergeometric", "upper": node.args[0], "lower": node.args[1]}
-    elif isinstance(node, sympy.besseli):
-        order = node.args[0]
-        series = node * sympy.factorial(order) * (2 / x) ** order
-        yield series, squared(x) / 4, {"function": "hypergeometric", "upper": [], "lower": [order + 1]}
+    if hypergeometric := as_hypergeometric(node):
+        series, upper, lower, z = hypergeometric
+        yield series, z, {"function": "hypergeometric", "upper": upper, "lower": lower}
     elif node.is_Pow and isinstance(node.base, sympy.cos) and x == -1:
         yield node, node.base.args[0], {"function": "sec"}
     elif isinstance(node, sympy.log):
@@ -147,7 +154,8 @@ def _power_series(node: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr, di
             yield _SERIES[name](variable), variable, {"function": name}
     elif (name := type(node).__name__) in _SERIES:
         for function in (name, "arc_cosine_1", "arc_cosine_2") if name == "asin" else (name,):
-            yield _SERIES[function](x), x, {"function": function}
+            margin = {"margin": tidy(1 - at(x, s, s))} if name == "asin" else {}
+            yield _SERIES[function](x), x, {"function": function, **margin}
 
 
 def _first_terms(function: str, x: sympy.Expr, count: int) -> sympy.Expr:

@@ -10,6 +10,7 @@ from workbench.continuum.validity.forms import at
 from workbench.continuum.validity.prover import Prover
 from workbench.continuum.validity.steps import product_of, rank_one, step, sum_of
 from workbench.formulas.algebra import factored, tidy
+from workbench.formulas.branches import has_branches
 from workbench.formulas.constants import size
 from workbench.formulas.vocabulary import s, t
 
@@ -21,11 +22,15 @@ def one_product(prover: Prover, formula: sympy.Expr) -> Iterator[Json]:
     for u, v in _separations(prover, formula):
         if not (ratio := prover.trial.simplified(u / v)).has(s):
             yield rank_one(ratio, v)
+            continue
         common = _common_factor(u, v)
         for shared in dict.fromkeys([sympy.S.One, common]):
             if sign := prover.trial.sign(v / shared):
-                markov = step("markov", rising=sign * u / shared, falling=sign * v / shared)
-                yield product_of(rank_one(sympy.S.One, shared), markov)
+                rising, falling = sign * u / shared, sign * v / shared
+                wronskian = factored(rising.diff(s) * falling - rising * falling.diff(s))
+                for spelling in ({"wronskian": wronskian}, {}):
+                    markov = step("markov", rising=rising, falling=falling, **spelling)
+                    yield product_of(rank_one(sympy.S.One, shared), markov)
 
 
 def _separations(prover: Prover, formula: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
@@ -36,7 +41,8 @@ def _separations(prover: Prover, formula: sympy.Expr) -> Iterator[tuple[sympy.Ex
             yield u, at(v, s, s)
     low, high = prover.span
     x, y = (2 * low + high) / 3, (low + 2 * high) / 3
-    yield at(formula, s, y), at(formula, x, s) / at(formula, x, y)
+    if not has_branches(formula) and prover.trial.sign(corner := at(formula, x, y)):
+        yield at(formula, s, y), at(formula, x, s) / corner
 
 
 def _common_factor(u: sympy.Expr, v: sympy.Expr) -> sympy.Expr:

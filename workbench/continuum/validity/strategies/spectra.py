@@ -13,6 +13,7 @@ from workbench.continuum.proofs import Json
 from workbench.continuum.validity.prover import Prover
 from workbench.continuum.validity.steps import product_of, rank_one, step, sum_of
 from workbench.formulas.algebra import factored, tidy
+from workbench.formulas.branches import choose
 
 _FREQUENCY = sympy.Symbol(FREQUENCY.value, positive=True)
 _BANDS_PER_OCTAVE = 2
@@ -29,7 +30,7 @@ def by_spectrum(prover: Prover, profile: sympy.Expr, lag: sympy.Symbol, clock: s
     ]
     transform = spectral_density(step("bochner", terms=damped), prover.square)
     symbols = {symbol.name: symbol for symbol in (*prover.trial.parameters, _FREQUENCY)}
-    factors = sympy.Mul.make_args(factored(_as_formula(transform, symbols)))
+    factors = sympy.Mul.make_args(factored(choose(_as_formula(transform, symbols), prover.trial.sign)))
     density = sympy.Mul(*map(_by_powers_of_frequency, factors))
     yield sum_of(
         step("bochner", clock=clock, terms=damped, density=density, frequencies=_bands(prover, factors)),

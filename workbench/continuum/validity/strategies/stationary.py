@@ -151,14 +151,25 @@ def _bernoulli(prover: Prover, profile: sympy.Expr, clock: sympy.Expr) -> Iterat
         yield sum_of(product_of(rank_one((-1) ** (order + 1) * multiple), periodic), others)
 
 
+def _written_out(series: sympy.hyper) -> sympy.Expr:
+    """The remainder of an elementary series, such as (1 - cos x)/x², in elementary functions."""
+    is_remainder = tuple(series.ap) in ((), (1,)) and all((2 * b).is_Integer for b in series.bq)
+    written = sympy.hyperexpand(sympy.hyper(*series.args)) if is_remainder else series
+    return series if written.has(sympy.I, sympy.hyper, sympy.besselj, sympy.besseli) else written
+
+
 def _averaged(prover: Prover, profile: sympy.Expr, clock: sympy.Expr) -> Iterator[Json]:
     """G(h)/hᵏ is an average over scales of G′(h)/h^(k-1)."""
     if clock != s or has_branches(profile):
         return
+    profile = profile.replace(sympy.sinc, lambda x: sympy.sin(x) / x)
+    profile = profile.replace(lambda node: isinstance(node, sympy.hyper), _written_out)
     terms = sympy.Add.make_args(sympy.expand_mul(profile))
     exponents = [term.as_powers_dict().get(h, sympy.S.Zero) for term in terms]
     power = -min(exponents, key=lambda exponent: float(prover.problem.sample(sympy.S(exponent))))
     if prover.trial.sign(sympy.S(power)) == 1:
         primitive = sympy.Add(*(term * h**power for term in terms))
-        if inner := _of_clock(prover, sympy.expand_mul(primitive.diff(h) * h ** (1 - power)), s):
+        averaged = sympy.expand_mul(primitive.diff(h) * h ** (1 - power))
+        squares = {x**2: sympy.cosh(x.args[0]) ** 2 - 1 for x in averaged.atoms(sympy.sinh)}
+        if inner := _of_clock(prover, sympy.expand_mul(averaged.xreplace(squares)), s):
             yield step("averaged", power=sympy.S(power), primitive=primitive, of=inner)
