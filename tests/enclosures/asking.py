@@ -8,7 +8,6 @@ import sympy
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.rules.kinked import projection as rule
-from workbench.continuum.piecewise.cells import SEARCH_BITS
 from workbench.continuum.problem import Problem
 from workbench.continuum.solvers.galerkin.projection import enclose_projection
 from workbench.domains.covers import Span
@@ -21,8 +20,7 @@ def written(kernel):
 
 
 def problem(kernel):
-    with working_precision(SEARCH_BITS):
-        return Problem(parse(written(kernel)), Assumptions())
+    return Problem(parse(written(kernel)), Assumptions())
 
 
 def ends(text):

@@ -149,7 +149,7 @@ def halved_block(above: Term, below: Term, orders: Orders, resolution: Resolutio
             second_jump = polynomial_range(square.fall(m, n + 1), bits)
             mean, _ = _even_and_odd(upper, m, bits)
             _, half_difference = _even_and_odd(upper, m + 1, bits)
-            splittings = (
+            splittings: tuple[tuple[Table, flint.arb], ...] = (
                 ([], second_jump - square.hilbert_schmidt_norm(m + 1, n + 1)),
                 (mean.tolist(), second_jump - norm_bound(half_difference.entries())),
             )
@@ -221,4 +221,6 @@ class _HalvedSquare:
         """An upper bound on the L² norm of ∂_s^i ∂_t^k of the halved kernel."""
         squares = ([[x * x for x in row] for row in table] for table in self._values(i, k))
         inner_integrals = map(sum, self._weighted(*squares))
-        return sum(map(operator.mul, self._rule.weights, inner_integrals)).upper().sqrt().upper()
+        return (
+            sum(map(operator.mul, self._rule.weights, inner_integrals), flint.arb(0)).upper().sqrt().upper()
+        )

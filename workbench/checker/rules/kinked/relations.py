@@ -46,6 +46,7 @@ def relations(partition: Partition, members: tuple[int, ...]) -> list[Relation]:
     found, free = [], list[EndValue]()
     for value in listed:
         alike = [other for other in reversed(free) if other.order == value.order]
+        candidates: list[tuple[tuple[EndValue, int], ...]]
         candidates = [((value, 1), (other, -1)) for other in alike if other.place is value.place]
         candidates.append(((value, 1),))
         if value.place not in inner_places:

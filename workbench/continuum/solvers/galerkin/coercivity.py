@@ -9,8 +9,8 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.terms import Rejected
 from workbench.checker.rules.kinked.coercivity import require_covariance
 from workbench.checker.rules.kinked.negative import require_negative_variance
+from workbench.continuum.limits import SEARCH_BITS
 from workbench.continuum.obstacles import Obstacle
-from workbench.continuum.piecewise.cells import SEARCH_BITS
 from workbench.continuum.problem import Problem
 from workbench.continuum.proofs import Json
 from workbench.continuum.solvers.galerkin.meshes import Draft, start

@@ -24,13 +24,11 @@ from workbench.checker.rules.kinked.coordinates import (
 )
 from workbench.checker.rules.kinked.norm import formula_on, local_function
 from workbench.continuum import proofs
-from workbench.continuum.obstacles import Cause, Obstacle
+from workbench.continuum.obstacles import Cause, Obstacle, Obstructed
 from workbench.continuum.piecewise.branches import breaks
-from workbench.continuum.piecewise.cells import NoClosedForm
+from workbench.continuum.piecewise.cells import Spans
 from workbench.continuum.problem import Problem
-from workbench.domains.covers import Span
 
-Spans = tuple[Span, ...]
 # The jump may vary by this factor on a cell, so that its variation does not outweigh its least value.
 _JUMP_VARIATION = 3
 # A cell is never a smaller share of its stretch than this: a singularity any nearer counts as on it.
@@ -210,7 +208,9 @@ def start(
         try:
             draft = Draft(method, sets, _hints(problem, sets, function), scope)
             draft.require_positive_jumps()
-        except (Rejected, NoClosedForm) as reason:
+        except Obstructed as obstructed:
+            return obstructed.obstacle
+        except Rejected as reason:
             return Obstacle(Cause.DOES_NOT_APPLY, str(reason))
         return draft
 

@@ -6,11 +6,12 @@ from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.rules.kinked.norm import estimate_squared_norm
 from workbench.continuum import proofs
+from workbench.continuum.limits import SEARCH_BITS
 from workbench.continuum.obstacles import Obstacle
-from workbench.continuum.piecewise.cells import SEARCH_BITS
+from workbench.continuum.piecewise.cells import Spans
 from workbench.continuum.problem import Problem
 from workbench.continuum.solvers.enclosed import Enclosure
-from workbench.continuum.solvers.galerkin.meshes import Spans, start
+from workbench.continuum.solvers.galerkin.meshes import start
 from workbench.continuum.solvers.galerkin.refinement import refine
 
 

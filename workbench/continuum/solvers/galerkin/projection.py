@@ -7,12 +7,13 @@ import sympy
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.rules.kinked.projection import Estimate, estimate_projection
+from workbench.continuum.limits import SEARCH_BITS
 from workbench.continuum.obstacles import Obstacle
-from workbench.continuum.piecewise.cells import SEARCH_BITS
+from workbench.continuum.piecewise.cells import Spans
 from workbench.continuum.problem import Problem
 from workbench.continuum.proofs import Json
 from workbench.continuum.solvers.enclosed import Enclosure
-from workbench.continuum.solvers.galerkin.meshes import Spans, start
+from workbench.continuum.solvers.galerkin.meshes import start
 from workbench.continuum.solvers.galerkin.refinement import refine
 from workbench.domains.covers import Span
 
