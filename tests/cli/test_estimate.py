@@ -53,6 +53,45 @@ def test_an_estimate_on_omega_is_completed_and_cross_checked(run):
     assert summary["entries"][0]["covariance"] == pytest.approx(1) and summary["cross_check"]["agrees"]
 
 
+def test_complete_data_are_wholly_supported_and_a_bad_cell_is_listed(run):
+    frame = simulate(lambda s, t: np.exp(-abs(s - t)), 40, grid=6, window=1, noise=0.1)
+    frame.assign(value=frame["value"].mask(frame.index == 8, 75.0)).to_csv("data.csv", index=False)
+    result = run("estimate", "data.csv", "-o", "out")
+    assert "support 100%" in result.stdout and "subject 2 at 0.4: 75, set aside" in result.stdout
+    assert pd.read_csv("out/outliers.csv")["row"].tolist() == [10]
+    assert run("estimate", "data.csv", *SPECTRAL, "-o", "out").returncode == 0
+    assert not Path("out/outliers.csv").exists()
+
+
+def test_covariates_and_dates_carry_over_to_new_subjects(run):
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta((100 * FRAME["time"]).round(), "D")
+    frame = FRAME.assign(day=days, arm=FRAME["id"] % 3, y=np.exp(FRAME["value"] + FRAME["id"] % 3))
+    frame = frame[["id", "day", "y", "arm"]]
+    frame.to_csv("data.csv", index=False)
+    options = (
+        "--time",
+        "day",
+        "--value",
+        "y",
+        "--categories",
+        "arm",
+        "--transform",
+        "log",
+        "--compare",
+        "arm",
+    )
+    summary = json.loads(run("estimate", "data.csv", *options, "--validate", "-o", "out", "--json").stdout)
+    assert summary["comparison"]["mean_p_value"] < 0.01 and len(summary["validation"]) == 4
+    assert set(pd.read_csv("out/effects.csv")["term"]) == {"arm=1", "arm=2"}
+
+    Path("new.csv").write_text("id,day,y,arm\nnew,2024-01-21,9.5,2\nnew,2024-01-31,8,2\n")
+    assert run("predict", "out/fit.json", "new.csv", "-o", "curves.csv", "--plot", "new.png").returncode == 0
+    curves = pd.read_csv("curves.csv")
+    expected = load_fit("out/fit.json").predict([20, 30], [9.5, 8], curves["time"], covariates={"arm": 2})
+    assert np.allclose(curves["mean"], expected.mean) and np.allclose(curves["low"], expected.band()[0])
+    assert "cannot write" in run("predict", "out/fit.json", "new.csv", "-o", "new.csv").stderr
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
@@ -60,12 +99,13 @@ def test_an_estimate_on_omega_is_completed_and_cross_checked(run):
         ("id,age,value\n1,1,1\n", (), "time"),
         ("id,time,value\n1,1,1\n1,2,tall\n", (), "tall"),
         ("id,time,value\n1,1,1\n2,2,3\n", (), "nobody has two visits"),
+        (FRAME.to_csv(index=False), ("--show", "components"), "needs --plot"),
         (FRAME.to_csv(index=False), ("--entry", "3"), "two times"),
         (FRAME.to_csv(index=False), (*SPECTRAL, "--entry", "0,7"), "far outside"),
         (FRAME.to_csv(index=False), ("--cross-check", "30"), "--method spectral"),
         (FRAME.to_csv(index=False), (*SPECTRAL, "--plot", "missing/figure.png"), "cannot write"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_bad_input_is_named_and_leaves_the_folder_alone(run, text, options, message):
     Path("data.csv").write_text(text)

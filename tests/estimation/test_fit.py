@@ -1,11 +1,10 @@
-import json
-
 import numpy as np
+import pandas as pd
 import pytest
 
 import workbench as wb
-from workbench.estimation import cut_fragments, load_fit, simulate
-from workbench.estimation.surface import Surface
+from workbench.estimation import cut_fragments, simulate
+from workbench.estimation.data.surface import Surface
 
 GRID = np.linspace(0, 1, 21)
 
@@ -70,17 +69,6 @@ def test_sparse_visits_support_a_band_as_wide_as_the_follow_up(grid):
     assert supported[lag <= 3].all() and not supported[lag >= 7].any()
 
 
-def test_the_range_of_an_entry_is_that_of_two_conditional_variances():
-    fitted = wb.estimate(simulate(kernel, design=[GRID[:13], GRID[8:]] * 60))
-    matrix, overlap = fitted.covariance(GRID), slice(8, 13)
-    explained = matrix[:, overlap] @ np.linalg.solve(matrix[overlap, overlap], matrix[overlap])
-    radius = np.sqrt((matrix - explained)[2, 2] * (matrix - explained)[18, 18])
-    assert fitted.entry_range(0.9, 0.1) == pytest.approx(
-        explained[2, 18] + np.array([-radius, radius]), abs=1e-5
-    )
-    assert fitted.entry_range(0.1, 0.2) == pytest.approx((matrix[2, 4],) * 2)
-
-
 def test_components_are_orthonormal_and_rebuild_the_covariance(fit):
     found = fit.components(len(fit.grid))
     products = np.trapezoid(found.functions[:, None] * found.functions, fit.grid)
@@ -109,29 +97,29 @@ def test_times_far_outside_the_data_are_refused(fit):
         fit.covariance([0.5, 12])
 
 
-def test_a_saved_fit_answers_as_before(fit, tmp_path):
-    fit.save(tmp_path / "fit.json")
-    loaded, times = load_fit(tmp_path / "fit.json"), [0.03, 0.77]
-    assert np.array_equal(loaded.covariance(times), fit.covariance(times)) and loaded.choices == fit.choices
-    assert np.array_equal(loaded.predict(times, [1, 2]).sd, fit.predict(times, [1, 2]).sd)
-    assert loaded.entry_range(0, 1) == fit.entry_range(0, 1)
-    with pytest.raises(wb.InputError, match="does not hold the measurements"):
-        loaded.bootstrap()
+def test_score_errors_are_as_large_as_stated():
+    curves = simulate(kernel, 500, grid=GRID, window=1)["value"].to_numpy().reshape(500, -1)
+    fitted = wb.estimate(cut_fragments(curves, GRID, points=3, noise=0.2))
+    truth = np.trapezoid((curves - fitted.mean(GRID))[:, None] * fitted.components(2, GRID).functions, GRID)
+    assert np.std((fitted.scores(2) - truth) / fitted.score_sd(2), axis=0) == pytest.approx([1, 1], abs=0.2)
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"version": 2, "grid": "anything"}, "version 2"),
-        ({"format": "other"}, "format"),
-        ({"matrix": [[1.0]]}, "do not match"),
-        ({"noise_variance": -1}, "noise_variance"),
-        ({"method": "spectral"}, "smoothing"),
-    ],
-)
-def test_damaged_and_newer_files_are_refused(fit, tmp_path, change, message):
-    path = tmp_path / "fit.json"
-    fit.save(path)
-    path.write_text(json.dumps(json.loads(path.read_text(encoding="utf-8")) | change))
-    with pytest.raises(wb.InputError, match=message):
-        load_fit(path)
+def test_the_bootstrap_finds_the_sampling_error_of_a_component():
+    fitted = wb.estimate(simulate(np.minimum, 200, grid=11, window=1), method="spectral")
+    spread, first = fitted.bootstrap(100, components=2), fitted.components(2)
+    assert spread.component_variances.sd == pytest.approx(first.variances * np.sqrt(2 / 200), rel=0.3)
+    assert (spread.component_functions.low <= first.functions + 1e-9).all()
+    assert spread.component_functions.sd.max() < 0.3
+
+
+def test_a_new_measurement_has_the_noise_in_its_band(fit):
+    found = fit.predict([0.1], [1.0], [0.1, 0.8])
+    low, high = found.band(0.9, measurement=True)
+    assert (high - low) / 2 == pytest.approx(1.6448536 * np.sqrt(found.sd**2 + fit.noise_variance))
+
+
+def test_new_subjects_are_predicted_as_single_ones(fit):
+    table = pd.DataFrame({"id": ["b", "a", "b"], "time": [0.4, 0.1, 0.2], "value": [1.0, 2.0, 3.0]})
+    found = fit.predict_subjects(table, GRID)
+    assert found.ids.tolist() == ["a", "b"]
+    assert np.allclose(found.mean[1], fit.predict([0.2, 0.4], [3, 1], GRID).mean)

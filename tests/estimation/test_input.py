@@ -1,3 +1,5 @@
+from datetime import timedelta, timezone
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,6 +26,8 @@ def spectral(data, **options):
     [
         (WIDE, {}),
         (WIDE.rename(columns=str), {}),
+        (WIDE.reset_index(), {}),
+        (pd.concat([WIDE, WIDE.describe()]), {}),
         (WIDE.to_numpy()[:, ::-1], {"times": GRID[::-1]}),
         (np.ma.masked_invalid(WIDE.to_numpy()), {"times": GRID}),
         (WIDE.to_numpy().tolist(), {"times": GRID}),
@@ -87,6 +91,55 @@ def test_dates_become_days():
     assert fit.domain == (0, 10) and "2020-03-01" in fit.notes[0]
 
 
+DATES = pd.date_range("2024-01-01", periods=11, freq="7D")
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        DATES,
+        DATES.as_unit("s"),
+        DATES.date,
+        DATES.to_period("D"),
+        DATES - DATES[0],
+        DATES.strftime("%Y-%m-%d"),
+    ],
+    ids=["dates", "seconds", "date objects", "periods", "durations", "text"],
+)
+def test_a_wide_table_may_be_headed_by_dates(headings):
+    for fit in (spectral(WIDE.set_axis(headings, axis=1)), spectral(WIDE.to_numpy(), times=headings)):
+        assert fit.domain == (0, 70) and "days" in fit.notes[0]
+        assert np.allclose(fit.matrix, spectral(FRAME).matrix)
+
+
+def test_a_missing_period_is_an_empty_time():
+    periods = pd.Series(DATES.to_period("D")[(10 * FRAME["time"]).round().astype(int)])
+    fit = spectral(FRAME.assign(time=periods.mask(periods.index == 3)))
+    assert fit.domain == (0, 70) and any("left out 1 of" in note for note in fit.notes)
+
+
+def test_moments_with_mixed_offsets_are_compared_in_utc():
+    moments = DATES.tz_localize("UTC")[(10 * FRAME["time"]).round().astype(int)]
+    mixed = [each.tz_convert(timezone(timedelta(hours=row % 3))) for row, each in enumerate(moments)]
+    assert spectral(FRAME.assign(time=pd.Series(mixed, dtype=object))).grid.tolist() == list(range(0, 77, 7))
+
+
+@pytest.mark.parametrize("layout", ["frame", "array", "long"])
+def test_a_curve_without_values_is_noted(layout):
+    wide = WIDE.mask(WIDE.index.to_series() == 4, axis=0)
+    data = {
+        "frame": wide,
+        "array": wide.to_numpy(),
+        "long": FRAME.assign(value=FRAME["value"].mask(FRAME["id"] == 4)),
+    }
+    assert sum("left out 1 of 60 subjects" in note for note in spectral(data[layout]).notes) == 1
+
+
+def test_a_wide_table_may_carry_groups():
+    fits = spectral(WIDE.assign(sex=np.where(WIDE.index % 2, "f", "m")), by="sex")
+    assert np.array_equal(fits["f"].matrix, spectral(FRAME[FRAME["id"] % 2 == 1]).matrix)
+
+
 def test_groups_are_fitted_apart():
     fits = spectral(FRAME.assign(sex=np.where(FRAME["id"] % 2, "f", "m")), by="sex")
     assert list(fits) == ["f", "m"]
@@ -133,6 +186,15 @@ def test_times_nobody_was_seen_at_are_marked(method):
         ([([0, 1], [1])], {}, "subject 0"),
         (WIDE.to_numpy(), {"times": [1, 2]}, "11 columns"),
         (FRAME, {"ranks": 2}, "spectral"),
+        (FRAME, {"method": "spectral", "noise": "time"}, "default method"),
+        (FRAME, {"models": "spline"}, "no model 'spline'; choose from: stationary"),
+        (FRAME, {"completion": "zero"}, "canonical"),
+        (FRAME, {"transform": "log"}, "cannot take the value -"),
+        (FRAME, {"noise": "level"}, "at least 0"),
+        (FRAME, {"covariates": ["sex"]}, "no column 'sex'"),
+        (FRAME.assign(sex="f"), {"covariates": "sex"}, "one value only"),
+        (FRAME.assign(age=FRAME["time"] + 3), {"covariates": ["age"]}, "age cannot be told"),
+        (FRAME.assign(name=FRAME["id"].astype(str)), {"covariates": ["name"]}, "limit is 30"),
         (FRAME, {"method": "face"}, "likelihood"),
         (FRAME, {"by": "id"}, "where id is 1: there is only one subject"),
     ],

@@ -7,10 +7,11 @@ from scipy.stats import gmean, multivariate_normal
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import workbench as wb
-from workbench.estimation import batches, pairwise_covariance, relative_error, shapes, simulate
-from workbench.estimation.fragments import from_table
-from workbench.estimation.models import Features, Model
-from workbench.estimation.patterns import Patterns
+from workbench.estimation import pairwise_covariance, relative_error, simulate
+from workbench.estimation.data.tables import from_table
+from workbench.estimation.likelihood import shapes, tuning
+from workbench.estimation.likelihood.models import Features, Model
+from workbench.estimation.likelihood.patterns import Patterns
 
 GRID = np.linspace(0, 1, 41)
 
@@ -59,7 +60,7 @@ def test_the_batched_likelihood_is_the_sum_of_the_subjects_densities(points):
     [
         Model((shapes.MATERN52, shapes.POWERED), rank=2),
         Model((shapes.PERIODIC, shapes.ROUGH_WAVE, shapes.RATIONAL)),
-        Model((shapes.FRACTIONAL, shapes.BRIDGE, shapes.INTEGRATED)),
+        Model((shapes.FRACTIONAL, shapes.BRIDGE, shapes.INTEGRATED, shapes.LINES)),
         Model((), rank=3, basis="Fourier"),
     ],
     ids=lambda model: model.name,
@@ -84,7 +85,7 @@ def test_the_recorded_cases_meet_the_target(shared):
         fits = [wb.estimate(pd.read_csv(shared / "accuracy" / case / f"{index}.csv")) for index in range(5)]
         grid = np.linspace(0, 1, len(truth))
         errors[case] = np.median([relative_error(fit.covariance(grid), truth) for fit in fits])
-    assert gmean(list(errors.values())) <= 0.012
+    assert gmean(list(errors.values())) <= 0.009
     assert (pd.Series(errors) <= peers.min(axis=1)).all()
 
 
@@ -117,7 +118,7 @@ def test_mean_noise_and_covariance_of_sparse_irregular_data():
 def test_long_fragments_dealt_into_pieces_give_about_the_same_fit(monkeypatch):
     frame = simulate(exponential, 100, grid=21, window=0.7, points=12, noise=0.2)
     whole = wb.estimate(frame)
-    monkeypatch.setattr(batches, "AFFORDABLE_ENTRIES", 1)
+    monkeypatch.setattr(tuning, "AFFORDABLE_ENTRIES", 1)
     dealt = wb.estimate(frame)
     assert dealt.choices["independent_pieces"] == 200
     assert relative_error(dealt.covariance(), whole.covariance()) < 0.02

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from workbench.estimation import simulate
-from workbench.estimation.fragments import from_table
-from workbench.estimation.smoothing import smooth_products
+from workbench.estimation.data.tables import from_table
+from workbench.estimation.spectral.smoothing import smooth_products
 
 GRID = np.linspace(0, 1, 21)
 KERNELS = [np.minimum, lambda s, t: np.exp(-3 * abs(s - t)), lambda s, t: np.exp(-4 * (s - t) ** 2)]

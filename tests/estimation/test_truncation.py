@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import workbench as wb
 from workbench.estimation import pairwise_covariance, quadrature_weights, truncated_completion
-from workbench.estimation.truncation import cover_mask
+from workbench.estimation.spectral.truncation import cover_mask
 
 COVER = [(0, 5), (2, 8), (6, 11)]
 

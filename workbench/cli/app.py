@@ -15,6 +15,7 @@ from workbench.cli.experiment import experiment
 from workbench.cli.graph import graph
 from workbench.cli.guard import guarded
 from workbench.cli.kernels import kernels
+from workbench.cli.predict import predict
 from workbench.cli.recheck import recheck
 from workbench.cli.separate import separate
 from workbench.cli.verify import verify
@@ -35,7 +36,7 @@ for _command in (
     *kernel_graphs.COMMANDS,
 ):
     app.command(context_settings={"ignore_unknown_options": True})(_command)
-for _other in (recheck, kernels, complete, estimate, graph, experiment):
+for _other in (recheck, kernels, complete, estimate, predict, graph, experiment):
     app.command()(_other)
 app.add_typer(fixtures.app, name="fixtures")
 for _registered in (*app.registered_commands, *fixtures.app.registered_commands):

@@ -1,82 +1,90 @@
-"""What `workbench estimate` prints and writes. It is imported only when that command runs."""
+"""What `workbench estimate` says of a fit. It is imported only when that command runs."""
 
 import json
-import re
 import warnings
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from workbench import files
-from workbench.atomic import atomic_folder
 from workbench.cli.common import progress_bar, tell
-from workbench.estimation import Fit
+from workbench.cli.estimate_input import even_times
+from workbench.estimation import Bootstrap, Fit
 
-USUAL_PREDICTION_ROWS = 500_000
-MOST_GROUPS_IN_A_FIGURE = 6
+COMPONENTS_SHOWN, MODELS_SHOWN, OUTLIERS_SHOWN, EFFECT_TIMES = 5, 3, 10, 3
+
+
+@dataclass(frozen=True)
+class Questions:
+    """What the command was asked to find out about each fit."""
+
+    points: int
+    entries: list[list[float]]
+    replicates: int | None
+    validate: bool
+    seed: int
+    digits: int | None
 
 
 class Report:
-    """One fit, with what was asked of it."""
+    """One fit, and in `summary` the answers about it."""
 
-    def __init__(
-        self,
-        fit: Fit,
-        points: int,
-        entries: list[list[float]],
-        replicates: int | None,
-        seed: int,
-        digits: int | None,
-    ) -> None:
+    def __init__(self, fit: Fit, questions: Questions, reader_notes: tuple[str, ...]) -> None:
         assert fit.fragments is not None
         self.fit, self.fragments = fit, fit.fragments
-        # Rounded to a step far below the spacing, so that the tables show 0.3 and not 0.30000000000000004.
-        places = 9 - int(np.floor(np.log10(np.ptp(fit.domain))))
-        self.times = np.linspace(*fit.domain, points).round(places)
+        self.times = even_times(fit.domain, questions.points)
         self.components = fit.components(at=self.times)
-        supported = fit.supported(self.times)
-        if not entries and not supported.all():
-            lags = np.where(
-                supported | ~np.outer(*[supported.diagonal()] * 2), 0, self.times - self.times[:, None]
-            )
-            entries = [self.times[list(np.unravel_index(lags.argmax(), lags.shape))].tolist()] * bool(
-                lags.any()
-            )
-        first, last = self.fragments.spans
+        # Between the times of a common grid nobody could have been seen, so those do not count against Ω.
+        study_times = fit.seen_times if fit.common_times else self.times
+        entries = questions.entries or _furthest_completed(fit, study_times)
         self.summary: dict[str, Any] = {
             "method": fit.method,
             "subjects": len(self.fragments.ids),
             "measurements": len(self.fragments.times),
             "domain": list(fit.domain),
-            "longest_follow_up": float((last - first).max()),
-            "supported_share": float(supported.mean()),
+            "longest_follow_up": float((fit.kept or self.fragments).follow_ups.max()),
+            "supported_share": float(fit.supported(study_times).mean()),
             "noise_variance": fit.noise_variance,
             "indefiniteness": fit.indefiniteness,
             "component_variances": self.components.variances.tolist(),
             "component_fractions": self.components.fractions.tolist(),
             "entries": [self._entry(s, t) for s, t in entries],
+            "outliers": _records(fit.outliers.reset_index()),
             "choices": fit.choices,
+            "notes": [*reader_notes, *fit.notes],
         }
-        if digits is not None:
-            check = fit.cross_check(digits)
+        if fit.coding:
+            self.summary["effects"] = _records(fit.effects(even_times(fit.domain, EFFECT_TIMES)))
+        if questions.digits is not None:
+            check = fit.cross_check(questions.digits)
             self.summary["cross_check"] = {"agrees": check.agrees, "tolerance": _finite(check.tolerance)} | {
                 name: getattr(check, name) for name in ("difference", "digits", "start")
             }
-        self.spread = None
-        if replicates is not None:
-            with progress_bar("Resampling") as progress:
-                self.spread = fit.bootstrap(replicates, at=self.times, seed=seed, progress=progress)
-            noise, covariance = self.spread.noise_variance, fit.covariance(self.times)
-            self.summary["bootstrap"] = {
-                "replicates": replicates,
-                "failed": self.spread.failed,
-                "seed": seed,
-                "noise_variance": [float(noise.low), float(noise.high)],
-                "relative_sd": float(
-                    np.linalg.norm(self.spread.covariance.sd) / (np.linalg.norm(covariance) or 1)
-                ),
-            }
+        if questions.validate:
+            with progress_bar("Validating") as progress:
+                folds = min(5, len(self.fragments.ids))
+                found = fit.validate(folds, seed=questions.seed, progress=progress)
+            self.summary["validation"] = _records(found.reset_index())
+        self.spread = (
+            None if questions.replicates is None else self._resample(questions.replicates, questions.seed)
+        )
+
+    def _resample(self, replicates: int, seed: int) -> Bootstrap:
+        with progress_bar("Resampling") as progress:
+            spread = self.fit.bootstrap(replicates, at=self.times, seed=seed, progress=progress)
+        size = np.linalg.norm(self.fit.covariance(self.times)) or 1
+        self.summary["bootstrap"] = {
+            "replicates": replicates,
+            "failed": spread.failed,
+            "seed": seed,
+            "noise_variance": [float(spread.noise_variance.low), float(spread.noise_variance.high)],
+            "relative_sd": float(np.linalg.norm(spread.covariance.sd) / size),
+        }
+        for name in ("component_variances", "component_fractions"):
+            ends = getattr(spread, name)
+            self.summary["bootstrap"][name] = np.transpose([ends.low, ends.high]).tolist()
+        return spread
 
     def _entry(self, s: float, t: float) -> dict[str, Any]:
         with warnings.catch_warnings(record=True) as doubts:
@@ -88,26 +96,44 @@ class Report:
             "covariance": float(self.fit.covariance([s, t])[0, 1]),
             "supported": bool(self.fit.supported([s, t])[0, 1]),
             "range": [_finite(end) for end in ends],
+            "interval": None if self.fit.model_sd is None else list(self.fit.interval(s, t)),
         }
 
     def text(self) -> str:
-        summary = self.summary
-        shares = ", ".join(f"{share:.1%}" for share in summary["component_fractions"][:5])
+        """The summary in sentences."""
+        summary, choices = self.summary, self.fit.choices
+        shares = ", ".join(f"{share:.1%}" for share in summary["component_fractions"][:COMPONENTS_SHOWN])
+        support = f"the data support {summary['supported_share']:.0%} of the covariance"
+        noise = {"inseparable": "cannot be told apart, and is part of the covariance"}.get(
+            choices.get("noise", ""), f"{summary['noise_variance']:.3g}"
+        )
         lines = [
             "{subjects:,} subjects, {measurements:,} measurements from {domain[0]:g} to {domain[1]:g}; "
             "longest follow-up {longest_follow_up:.3g}".format(**summary),
-            f"the data support {summary['supported_share']:.0%} of the covariance; the rest is completed",
-            f"noise variance: {summary['noise_variance']:.3g}",
+            support + "; the rest is completed" * (summary["supported_share"] < 1),
+            f"noise variance: {noise}" + " on average" * (self.fit.noise_shape is not None),
             f"principal components explain: {shares or 'nothing'}",
+            *map(_entry_line, summary["entries"]),
         ]
-        for entry in summary["entries"]:
-            low, high = (np.inf if end is None else end for end in entry["range"])
-            status = (
-                "supported"
-                if entry["supported"]
-                else f"completed; completions run from {low:.3g} to {high:.3g}"
-            )
-            lines.append("K({:g}, {:g})".format(*entry["times"]) + f" = {entry['covariance']:.3g}: {status}")
+        if self.fit.transform:
+            lines.insert(1, f"the mean, covariance and noise are those of {self.fit.transform}")
+        if outliers := summary["outliers"]:
+            lines += [f"outliers: {len(outliers):,}", *map(_outlier_line, outliers[:OUTLIERS_SHOWN])]
+            lines += ["  and more: --json and -o list them all"] * (len(outliers) > OUTLIERS_SHOWN)
+        if effects := summary.get("effects"):
+            lines.append("effects on the mean, with 95% bands:")
+            lines += [
+                "  {term} at {time:g}: {effect:.3g} ({low:.3g} to {high:.3g})".format(**row)
+                for row in effects
+            ]
+        if rows := summary.get("validation"):
+            lines.append(f"forecasts of {rows[0]['forecasts']:,} held-out last visits:")
+            lines += [
+                "  {method}: error {rmse:.3g}; 95% bands cover {coverage:.0%}, and are {width:.3g} wide".format(
+                    **row
+                )
+                for row in rows
+            ]
         if self.fit.method == "spectral":
             lines.append(f"relative distance from positive semidefinite: {summary['indefiniteness']:.2g}")
         if check := summary.get("cross_check"):
@@ -126,87 +152,38 @@ class Report:
                 "noise variance {:.3g} to {:.3g}".format(*drawn["noise_variance"])
             )
         lines.append(f"method: {self.fit.method}")
-        lines += [
-            f"  {name.replace('_', ' ')}: {_choice(choice)}" for name, choice in self.fit.choices.items()
-        ]
+        lines += [f"  {name.replace('_', ' ')}: {_choice(choice)}" for name, choice in choices.items()]
         return "\n".join(lines)
 
-    def write(self, folder: Path, all_curves: bool) -> None:
-        fit, times, spread = self.fit, self.times, self.spread
-        covariance = fit.covariance(times)
-        curves = {"time": times, "mean": fit.mean(times), "variance": covariance.diagonal()}
-        matrices = {"covariance": covariance, "support": fit.pair_counts(times)}
-        if spread:
-            curves |= {f"mean_{name}": values for name, values in vars(spread.mean).items()}
-            matrices |= {f"covariance_{name}": values for name, values in vars(spread.covariance).items()}
-        files.write_table(folder / "mean.csv", curves)
-        for name, matrix in matrices.items():
-            files.write_matrix(folder / f"{name}.csv", matrix, labels=times.tolist())
-        first = len(self.fragments.ids) if all_curves else USUAL_PREDICTION_ROWS // len(times)
-        if first < len(self.fragments.ids):
-            tell(f"note: only the first {first:,} subjects are predicted; --all-curves gives them all")
-        predicted = fit.curves(times, first)
-        ids = self.fragments.ids[:first]
-        columns = {"id": np.repeat(ids, len(times)), "time": np.tile(times, len(ids))}
-        files.write_table(
-            folder / "predictions.csv", columns | {"mean": predicted.mean.ravel(), "sd": predicted.sd.ravel()}
-        )
-        files.write_table(folder / "components.csv", {"time": times} | _numbered(self.components.functions))
-        files.write_table(folder / "scores.csv", {"id": ids} | _numbered(fit.scores(first=first).T))
-        fit.save(folder / "fit.json")
+
+def _furthest_completed(fit: Fit, times: np.ndarray) -> list[list[float]]:
+    """The pair of these times, both seen but never together, that is furthest apart; or nothing."""
+    supported = fit.supported(times)
+    completed = ~supported & np.outer(supported.diagonal(), supported.diagonal())
+    lags = np.where(completed, times - times[:, None], 0)
+    return [times[list(np.unravel_index(lags.argmax(), lags.shape))].tolist()] if lags.any() else []
 
 
-def write(
-    reports: dict[Any, Report],
-    summary: dict[str, Any],
-    output: Path | None,
-    plot: Path | None,
-    names: dict[str, str],
-    all_curves: bool,
-) -> None:
-    from workbench.plots import style
-    from workbench.plots.estimation import plot_fit
-
-    def draw(groups: list[Any], path: Path) -> None:
-        style.save(
-            plot_fit({group: reports[group].fit for group in groups}, names["time"], names["value"]), path
-        )
-
-    together = len(reports) <= MOST_GROUPS_IN_A_FIGURE
-    if output is None:
-        assert plot is not None
-        return draw(list(reports), plot)
-    with atomic_folder(output) as folder, progress_bar("Writing") as progress:
-        for done, (group, name) in enumerate(_folder_names(list(reports)).items()):
-            progress(done, len(reports))
-            (folder / name).mkdir(exist_ok=True)
-            reports[group].write(folder / name, all_curves)
-            if not together:
-                draw([group], folder / name / "figure.png")
-        (folder / "summary.json").write_text(
-            json.dumps(summary, indent=2, ensure_ascii=False), encoding="utf-8"
-        )
-        if together:
-            draw(list(reports), folder / "figure.png")
-        if plot:
-            # A picture inside the folder has to arrive with it, since the folder may not exist yet.
-            inside = plot.resolve().parent == output.resolve()
-            draw(list(reports), folder / plot.name if inside else plot)
+def _entry_line(entry: dict[str, Any]) -> str:
+    low, high = (np.inf if end is None else end for end in entry["range"])
+    parts = ["supported" if entry["supported"] else "completed"]
+    if entry["interval"]:
+        parts.append("the models say {:.3g} to {:.3g}".format(*entry["interval"]))
+    if low < high:
+        parts.append(f"the data allow {low:.3g} to {high:.3g}")
+    return "K({:g}, {:g})".format(*entry["times"]) + f" = {entry['covariance']:.3g}: {'; '.join(parts)}"
 
 
-def _folder_names(groups: list[Any]) -> dict[Any, str]:
-    """A harmless name for each group, distinct even where the file system ignores case."""
-    names: dict[Any, str] = {}
-    for group in groups:
-        name = "" if group is None else re.sub(r"[^\w-]", "_", str(group))[:50]
-        while name.lower() in map(str.lower, names.values()):
-            name += "_"
-        names[group] = name
-    return names
+def _outlier_line(row: dict[str, Any]) -> str:
+    reason = (
+        "far from all other times" if row["cause"] == "time" else f"about {row['expected']:.3g} was expected"
+    )
+    return "  subject {id} at {time:g}: {value:g}, {action}; ".format(**row) + reason
 
 
-def _numbered(rows: np.ndarray) -> dict[str, np.ndarray]:
-    return {f"pc{number}": row for number, row in enumerate(rows, 1)}
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """The rows as JSON takes them, with None for an empty cell."""
+    return json.loads(table.to_json(orient="records", double_precision=15))
 
 
 def _finite(number: float) -> float | None:
@@ -215,8 +192,8 @@ def _finite(number: float) -> float | None:
 
 def _choice(choice: Any) -> str:
     if isinstance(choice, dict):
-        shown = [f"{name} {weight:.0%}" for name, weight in list(choice.items())[:3]]
-        return ", ".join(shown + [f"and {len(choice) - 3} more"] * (len(choice) > 3))
+        shown = [f"{name} {weight:.0%}" for name, weight in list(choice.items())[:MODELS_SHOWN]]
+        return ", ".join(shown + [f"and {len(choice) - MODELS_SHOWN} more"] * (len(choice) > MODELS_SHOWN))
     if isinstance(choice, list):
         return ", ".join(
             "{:.4g}:{:.4g}".format(*part) if isinstance(part, list) else f"{part:g}" for part in choice

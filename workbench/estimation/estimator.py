@@ -1,21 +1,29 @@
-"""`estimate`: from data in any layout to a fit by either method."""
+"""`estimate` and `compare_groups`: from data in any layout to a fit by either method, or to a test."""
 
-import functools
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from workbench.arguments import generator, whole_number
+from workbench.arithmetic.threads import one_blas_thread
 from workbench.errors import InputError
-from workbench.estimation.fit import Fit
-from workbench.estimation.fragments import Fragments, check_estimable, column_of, from_table
-from workbench.estimation.layouts import long_table
-from workbench.estimation.likelihood import fit_likelihood
-from workbench.estimation.spectral import fit_spectral
-from workbench.estimation.truncation import Ranks
+from workbench.estimation.data.arrays import one_of
+from workbench.estimation.data.fragments import check_estimable
+from workbench.estimation.data.layouts import long_table
+from workbench.estimation.data.scales import TRANSFORMS
+from workbench.estimation.data.tables import column_of, from_table
+from workbench.estimation.fit import Fit, Progress
+from workbench.estimation.inference.groups import GroupComparison, group_p_values
+from workbench.estimation.likelihood.catalogue import chosen_names
+from workbench.estimation.likelihood.method import COMPLETIONS, NOISES, Settings
+from workbench.estimation.procedure import Procedure
+from workbench.estimation.spectral.truncation import Ranks
 
 MAX_GROUPS = 200
+MAX_PERMUTATIONS = 1_000_000
 
 
 def estimate(
@@ -26,6 +34,12 @@ def estimate(
     value: Hashable = "value",
     times: Any = None,
     by: Hashable | None = None,
+    covariates: Sequence[Hashable] | str | None = None,
+    transform: str | None = None,
+    noise: str | None = None,
+    completion: str | None = None,
+    models: Sequence[str] | str | None = None,
+    robust: bool | None = None,
     method: str = "likelihood",
     cover: Any = None,
     ranks: Ranks = None,
@@ -33,18 +47,22 @@ def estimate(
     smoothing: str | None = None,
     bandwidth: float | None = None,
     partial: Any = None,
-    progress: Callable[[int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Any:
     """The mean, whole covariance and noise of curves seen in fragments: a `Fit`, or with `by` one a group.
 
     `data` is a long table with the columns `id`, `time` and `value`; a NaN-padded table with one row a
-    subject and its `times` (a DataFrame's header will do); or a list of (times, values) pairs.
+    subject and its `times` (a DataFrame's header will do); or a list of (times, values) pairs. A `transform`,
+    "log", "log1p" or "sqrt", is applied to the values; predictions come back on the original scale.
 
-    The default method needs no tuning and always gives a valid covariance. "spectral" is the estimator of
-    Waghmare and Panaretos (2022). Only it takes a `cover`; `ranks` or a variance `fraction`; the `smoothing`
-    "pairwise" or "local-linear", with its `bandwidth`; or your own estimate on Ω, `partial`, at `times`.
+    The default method needs no tuning, withstands outliers (unless `robust` is false) and always gives a valid
+    covariance. It takes columns of `covariates` for the mean. You may choose its `noise` ("constant", "time" or
+    "level"), its `completion` off Ω ("blend", "models" or "canonical") and its `models`.
 
-    >>> import numpy as np
+    "spectral" is the estimator of Waghmare and Panaretos (2022). Only it takes a `cover`; `ranks` or a variance
+    `fraction`; the `smoothing` "pairwise" or "local-linear", with its `bandwidth`; or your own estimate on Ω,
+    `partial`, at `times`.
+
     >>> from workbench.estimation import simulate
     >>> frame = simulate(np.minimum, 300)
     >>> estimate(frame).covariance([0.3, 0.9]).round(1).tolist()
@@ -52,61 +70,47 @@ def estimate(
     >>> estimate(frame, method="spectral", cover="0:0.4, 0.25:0.6, 0.45:0.8, 0.6:1", ranks=2).choices["ranks"]
     [2, 2, 2]
     """
-    options = {
-        "cover": cover,
-        "ranks": ranks,
-        "fraction": fraction,
-        "smoothing": smoothing,
-        "bandwidth": bandwidth,
-    }
-    if method not in ("likelihood", "spectral"):
-        raise InputError(f'the method must be "likelihood" or "spectral", not {method!r}')
-    for name, option in (options | {"partial": partial}).items():
-        if option is not None and method != "spectral":
-            raise InputError(f'{name} belongs to the method "spectral"; the default needs no tuning')
+    spectral = {"cover": cover, "ranks": ranks, "fraction": fraction, "smoothing": smoothing}
+    spectral |= {"bandwidth": bandwidth, "partial": partial}
+    default = {"covariates": covariates, "noise": noise, "completion": completion, "models": models}
+    one_of(method, "the method", ("likelihood", "spectral"))
+    for name, option in (spectral if method == "likelihood" else default).items():
+        if option is not None:
+            owner = 'the method "spectral"' if method == "likelihood" else "the default method"
+            raise InputError(f"{name} belongs to {owner}")
+    settings = Settings(
+        None if models is None else chosen_names(models),
+        None if completion is None else one_of(completion, "completion", COMPLETIONS),
+        None if noise is None else one_of(noise, "noise", NOISES),
+    )
+    procedure = Procedure(
+        (id, time, value),
+        _checked_transform(transform),
+        method == "likelihood" if robust is None else bool(robust),
+        settings if method == "likelihood" else spectral | {"times": None if partial is None else times},
+    )
+    names = _covariate_names(covariates, (id, time, value))
     if partial is not None:
         if by is not None:
             raise InputError("one estimate on Ω cannot serve several groups")
+        if data is None:
+            return procedure.without_data()
         layout = None if isinstance(data, pd.DataFrame) and time in data else times
-        seen = (
-            None if data is None else from_table(long_table(data, id, time, value, layout), id, time, value)
+        return replace(
+            procedure(from_table(long_table(data, id, time, value, layout), id, time, value)), refit=None
         )
-        return _with_data(fit_spectral(seen, partial=partial, times=times, **options), seen, None)
-    refit: Callable[..., Fit] = fit_likelihood
-    if method == "spectral":
-        refit = functools.partial(fit_spectral, **options)
 
-    def fit(table: pd.DataFrame, report: Callable[[int, int], None] | None) -> Fit:
-        fragments = from_table(table, id, time, value)
+    def fit(table: pd.DataFrame, report: Progress | None) -> Fit:
+        fragments = from_table(table, id, time, value, names)
         check_estimable(fragments)
-        found = fit_likelihood(fragments, report) if method == "likelihood" else refit(fragments)
-        if report:
-            report(100, 100)
-        return _with_data(found, fragments, refit)
+        return procedure(fragments, progress=report)
 
-    table = long_table(data, id, time, value, times)
-    return fit(table, progress) if by is None else _by_group(table, (id, time, value), by, fit, progress)
-
-
-def _with_data(fit: Fit, fragments: Fragments | None, refit: Callable[[Fragments], Fit] | None) -> Fit:
-    notes = (*fragments.notes, *fit.notes) if fragments else fit.notes
-    return replace(fit, notes=notes, fragments=fragments, refit=refit)
-
-
-def _by_group(
-    table: pd.DataFrame,
-    columns: tuple[Hashable, ...],
-    by: Hashable,
-    fit: Callable[[pd.DataFrame, Callable[[int, int], None] | None], Fit],
-    progress: Callable[[int, int], None] | None,
-) -> dict[Hashable, Fit]:
-    for name in columns:
+    table = long_table(data, id, time, value, times, [*names, by])
+    if by is None:
+        return fit(table, progress)
+    for name in (id, time, value):
         column_of(table, name)
-    labels = column_of(table, by)
-    if not 0 < labels.nunique() <= MAX_GROUPS:
-        raise InputError(f"column {by!r} has {labels.nunique():,} groups; there must be 1 to {MAX_GROUPS}")
-    unlabelled = int(labels.isna().sum())
-    notes = (f"left out {unlabelled:,} of {len(table):,} rows: their {by} is empty",) * (unlabelled > 0)
+    labels, notes = _group_labels(table, by)
     groups, fits = table.groupby(labels, observed=True), dict[Hashable, Fit]()
 
     def report(done: int, total: int) -> None:
@@ -114,9 +118,82 @@ def _by_group(
             progress(len(fits) * total + done, groups.ngroups * total)
 
     for label, rows in groups:
+        rows.attrs = table.attrs
         try:
             found = fit(rows, report)
         except InputError as error:
             raise InputError(f"where {by} is {label}: {error}") from error
         fits[label] = replace(found, notes=notes + found.notes)
     return fits
+
+
+def compare_groups(
+    data: pd.DataFrame,
+    by: Hashable,
+    *,
+    id: Hashable = "id",
+    time: Hashable = "time",
+    value: Hashable = "value",
+    covariates: Sequence[Hashable] | str | None = None,
+    transform: str | None = None,
+    robust: bool = True,
+    permutations: int = 999,
+    seed: Any = 0,
+) -> GroupComparison:
+    """Test whether the groups of the column `by` share a mean, and whether they share a covariance on Ω.
+
+    The data are read, transformed and rid of outliers as by `estimate`. Rows without a group are left out.
+
+    >>> from workbench.estimation import simulate
+    >>> frame = simulate(np.minimum, 200, points=4).eval("arm = id % 2").eval("value = value + arm * time")
+    >>> found = compare_groups(frame, "arm")
+    >>> found.mean_p_value, found.covariance_p_value > 0.05
+    (0.001, True)
+    """
+    whole_number(permutations, "permutations", 1, MAX_PERMUTATIONS)
+    names = _covariate_names(covariates, (id, time, value, by))
+    table = long_table(data, id, time, value, None, [*names, by])
+    table = table[_group_labels(table, by)[0].notna().to_numpy()]
+    fragments = from_table(table, id, time, value, names)
+    check_estimable(fragments)
+    memberships = table.groupby(id, observed=True)[by]
+    for subject in memberships.nunique().loc[lambda counts: counts > 1].index[:1]:
+        raise InputError(
+            f"subject {subject} is in more than one group of {by!r}; make it a covariate instead"
+        )
+    procedure = Procedure((id, time, value), _checked_transform(transform), robust, Settings())
+    with one_blas_thread():
+        kept = procedure.screened(fragments).kept
+        group, names = pd.factorize(memberships.first().loc[kept.ids], sort=True)
+        subjects = dict(zip(names.tolist(), np.bincount(group).tolist(), strict=True))
+        if len(subjects) < 2 or min(subjects.values()) < 2:
+            raise InputError(f"a comparison needs two or more groups of {by!r}, each of two or more subjects")
+        return GroupComparison(
+            subjects, *group_p_values(kept, group, permutations, generator(seed)), permutations
+        )
+
+
+def _checked_transform(transform: str | None) -> str | None:
+    return None if transform is None else one_of(transform, "transform", TRANSFORMS)
+
+
+def _covariate_names(covariates: Any, taken: tuple[Hashable, ...]) -> list[Hashable]:
+    listed = np.iterable(covariates) and not isinstance(covariates, str)
+    names = list(covariates) if listed else [] if covariates is None else [covariates]
+    for name in names:
+        if not isinstance(name, Hashable):
+            raise InputError("covariates must be names of columns")
+        if name in taken or names.count(name) > 1:
+            raise InputError(f"the column {name!r} is named twice")
+    return names
+
+
+def _group_labels(table: pd.DataFrame, by: Hashable) -> tuple[pd.Series, tuple[str, ...]]:
+    """Each row's group, and a note on the rows that have none."""
+    labels = column_of(table, by)
+    if not 0 < labels.nunique() <= MAX_GROUPS:
+        raise InputError(f"column {by!r} has {labels.nunique():,} groups; there must be 1 to {MAX_GROUPS}")
+    unlabelled = int(labels.isna().sum())
+    return labels, (f"left out {unlabelled:,} of {len(table):,} rows: their {by} is empty",) * (
+        unlabelled > 0
+    )

@@ -1,5 +1,6 @@
 """Seeded fragments: drawn from a Gaussian process, or cut from whole curves."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,10 +10,12 @@ from numpy.typing import ArrayLike
 
 from workbench.arguments import generator, whole_number
 from workbench.errors import InputError
-from workbench.estimation.arrays import Floats, Indices, floats, positive, vector
+from workbench.estimation.data.arrays import Floats, Indices, floats, positive, vector
 
 MAX_SIMULATED = 100_000_000  # subjects × times
 MAX_SIMULATED_TIMES = 5_000  # of one grid or subject, whose covariance is factorised
+KERNEL_BATCH = 100  # times that are passed to the kernel at once
+ROUNDING = 1e-8  # of the largest entry or eigenvalue: a kernel that is further from a covariance is refused
 
 Points = int | tuple[int, int] | None
 
@@ -119,6 +122,7 @@ def _bounds(points: Any) -> tuple[int, int]:
 def _windows(
     subjects: int, window: float, span: Floats, width: int, random: np.random.Generator
 ) -> tuple[Floats, float]:
+    """The start of each subject's window, and their length."""
     whole_number(subjects, "subjects", 1, MAX_SIMULATED // max(width, 1))
     length = min(positive(window, "window"), np.ptp(span))
     first, last = span.min(), span.max() - length
@@ -129,6 +133,7 @@ def _windows(
 def _visits(
     nodes: Floats, subjects: int, window: float, points: Points, random: np.random.Generator
 ) -> tuple[Indices, ...]:
+    """The subject and the node of each visit."""
     if not len(nodes):
         raise InputError("the grid is empty")
     starts, length = _windows(subjects, window, nodes, len(nodes), random)
@@ -154,7 +159,12 @@ def _on_grid(kernel: Any, nodes: Floats) -> Floats:
     whole_number(len(nodes), "the grid's size", 1, MAX_SIMULATED_TIMES)
     if callable(kernel) or np.ndim(kernel) != 2:
         return _matrix_function(kernel)(nodes)
-    matrix = floats(kernel, "the covariance matrix")
+    from workbench.matrices import read_covariance
+
+    checked = read_covariance(kernel, exact=False)
+    for note in checked.notes:
+        warnings.warn(note, stacklevel=3)
+    matrix = checked.floats()
     if matrix.shape != (len(nodes), len(nodes)):
         raise InputError(
             f"the covariance matrix is of shape {matrix.shape}, but the grid has {len(nodes)} times"
@@ -171,7 +181,7 @@ def _draw_apart(kernel: Any, times: Floats, sizes: Indices, random: np.random.Ge
         whole_number(size, "a subject's number of times", 1, MAX_SIMULATED_TIMES)
         rows = starts[sizes == size, None] + np.arange(size)
         # One call of the kernel serves several subjects: theirs are its diagonal blocks.
-        for batch in np.array_split(rows, min(len(rows), rows.size // 100 + 1)):
+        for batch in np.array_split(rows, min(len(rows), rows.size // KERNEL_BATCH + 1)):
             joint = matrix_at(times[batch.ravel()]).reshape(*batch.shape, *batch.shape)
             values[batch] = np.einsum("nij,nj->ni", _root(np.einsum("ninj->nij", joint)), values[batch])
     return values
@@ -180,10 +190,10 @@ def _draw_apart(kernel: Any, times: Floats, sizes: Indices, random: np.random.Ge
 def _root(matrices: Floats) -> Floats:
     """The symmetric square root, which does not depend on how LAPACK signs its eigenvectors."""
     size = abs(matrices).max()
-    if not np.isfinite(size) or abs(matrices - matrices.mT).max() > 1e-8 * size:
+    if not np.isfinite(size) or abs(matrices - matrices.mT).max() > ROUNDING * size:
         raise InputError("the kernel is not finite and symmetric at the simulated times")
     values, vectors = np.linalg.eigh(matrices)
-    if values.min() < -1e-8 * abs(values).max():
+    if values.min() < -ROUNDING * abs(values).max():
         raise InputError(f"the kernel is not a covariance: it has the eigenvalue {values.min():.3g}")
     return vectors * np.sqrt(np.maximum(values, 0))[..., None, :] @ vectors.mT
 

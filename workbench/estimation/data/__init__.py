@@ -1,0 +1,1 @@
+"""Measurements: their layouts, checks, scales and grids, and the pairs of times that they support."""

@@ -1,0 +1,1 @@
+"""What follows from an estimate: predictions, components, ranges, and their uncertainty."""
