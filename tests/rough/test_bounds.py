@@ -45,7 +45,7 @@ def power_sum(function):
         "(1 + 3*h^(1/2))^(-3/2)",
         "(1 + h + h^(6/5)/2)^(-1)",
         "(1 + 4*h)^(1/3)*cos(1 + h)",
-        "sin(2 + h^(1/3)) + erf(h) + sinc(2*h)",
+        "sin(2 + h^(1/3)) + erf(h) + sinc(2*h) + atan(h/2)",
         "h^2*log(h/2 + h^2/5)",
         "h^2*besselk(2, h)",
         "(h^(sqrt(2)) + h^2/3)^(-1/2)*h",

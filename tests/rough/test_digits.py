@@ -56,6 +56,21 @@ def test_fractional_brownian_motion_from_its_past_against_the_molchan_golosov_ke
         assert_near(search(fractional(f"2*{hurst}"), "0:1/2", "3/4", "1", 20).ball, str(value), 1e-19)
 
 
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "Piecewise(((s^1.5 + t^1.5 - (t-s)^1.5)/2, s < t), ((s^1.5 + t^1.5 - (s-t)^1.5)/2, True))",
+        "(min(s,t)^1.5 + max(s,t)^1.5 - (max(s,t) - min(s,t))^1.5)/2",
+        "(s*sqrt(s) + t*sqrt(t) - abs(t-s)*sqrt(abs(s-t)))/2",
+        "((s^2)^(3/4) + (t^2)^(3/4) - ((s-t)^2)^(3/4))/2",
+    ],
+)
+def test_other_spellings_on_a_set_that_touches_the_origin(formula):
+    ours, usual = (search(x, "0:1/2", "3/4", "1", 20).ball for x in (formula, fractional("3/2")))
+    assert ours.overlaps(usual)
+    assert ours.rad() < 1e-20
+
+
 def on_grids(formula, chain, first, second, points=300):
     """The same chain of predictions from Chebyshev grids, in floating point."""
     kernel = wb.kernel(formula)

@@ -16,6 +16,7 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment, pinned, point, signs
 from workbench.checker.algebra.terms import ONE, ZERO, Rejected, Term, add, mul, require
 from workbench.checker.algebra.zeros import is_zero
+from workbench.checker.rules.rough.splitting import above_diagonal
 
 Chain = list[list[Segment]]
 
@@ -108,10 +109,22 @@ def _with_origin(question: Question, origin: Term) -> Question:
             for region in (((S, point(origin)), (T, other)), ((S, other), (T, point(origin)))):
                 require(is_zero(pinned(branch(kernel, region), region)), "X is not 0 at the origin")
     chain = [given if holds(given, origin) else [point(origin), *given] for given in question.chain]
-    summands = _multiplied_out(kernel)
-    margin = add(*(summand for summand in summands if summand.symbols == {"s"}))
-    kernel = add(*summands) - margin - at(margin, T, S)
+    margin = _margin(kernel, chain)
+    kernel = add(*_multiplied_out(kernel)) - margin - at(margin, T, S)
     return question._replace(kernel=kernel, chain=chain, vanishes=True, margin=margin)
+
+
+def _margin(kernel: Term, chain: Chain) -> Term:
+    """The summands in s alone: as the kernel is written, or else in its branch on a given interval. Any is sound."""
+    margin = _summands_in_s(kernel)
+    intervals = [piece for piece in chain[0] if not piece.is_point]
+    if margin is ZERO and intervals:
+        return _summands_in_s(branch(kernel, above_diagonal(intervals[0])))
+    return margin
+
+
+def _summands_in_s(formula: Term) -> Term:
+    return add(*(summand for summand in _multiplied_out(formula) if summand.symbols == {"s"}))
 
 
 def _multiplied_out(term: Term) -> list[Term]:

@@ -43,6 +43,10 @@ _BEYOND_EVERY_CUT = arb(10**6)
 _HALF = arb(1) / 2
 
 
+class TooManyTerms(Rejected):
+    """A series is too long at this cut, and so at every later one."""
+
+
 class Power(NamedTuple):
     """η to an exact exponent, times log η if it is `logarithmic`."""
 
@@ -169,6 +173,9 @@ class Expansion:
             case "erf":
                 x = self.of(term.args[0])
                 return self._product(x, self._even([_HALF], [3 * _HALF], x, -1)).scaled(2 / arb.pi().sqrt())
+            case "atan":
+                x = self.of(term.args[0])
+                return self._product(x, self._even([_HALF, arb(1)], [3 * _HALF], x, -1))
         if counts := re.fullmatch(r"hyp(\d+)f\d+", term.op):
             parameters, upper = [self.ball(x) for x in term.args[:-1]], int(counts[1])
             return self._hypergeometric(parameters[:upper], parameters[upper:], self.of(term.args[-1]))
@@ -193,7 +200,8 @@ class Expansion:
                 terms[power] = coefficient
             else:
                 rest, order = rest + abs(coefficient), order.min(self.ball(power.exponent))
-        require(len(terms) <= MAX_SERIES_TERMS, "the series at the diagonal has too many terms")
+        if len(terms) > MAX_SERIES_TERMS:
+            raise TooManyTerms("the series at the diagonal has too many terms")
         return Series(terms, rest, order, left.logarithmic or right.logarithmic)
 
     def _factored(self, series: Series) -> tuple[arb, Term, Series]:
@@ -216,15 +224,15 @@ class Expansion:
 
     def _binomial(self, x: Series, exponent: arb) -> Series:
         """(1 + x)^exponent: by its Taylor series, or by an economised one if x is positive and not small."""
-        if not (x.rest.is_zero() and x.kept_norm > _HALF and all(c > 0 for c in x.terms.values())):
-            return self._hypergeometric([-exponent], [], x.scaled(-1))
         least, reach = self._least_exponent(x), x.kept_norm.upper()
-        greatest = functools.reduce(arb.max, (self.ball(power.exponent) for power in x.terms))
         require(least > 0, "the argument of a series does not vanish at the diagonal")
+        greatest = functools.reduce(arb.max, (self.ball(power.exponent) for power in x.terms), least)
         # Half the room below the cut is left for products with other series.
         degree = min(int(self.cut / 2 / float(greatest)), MAX_SERIES_TERMS - 1)
         contact = int(_ECONOMISED_ORDER / float(least))
-        require(contact < degree, "the series at the diagonal is cut too early")
+        positive = x.rest.is_zero() and all(coefficient > 0 for coefficient in x.terms.values())
+        if not (positive and reach > _HALF and contact < degree):
+            return self._hypergeometric([-exponent], [], x.scaled(-1))
         angle = greatest * arb(MARGIN).asin()
         coefficients, error = economised_binomial(exponent, reach, angle, contact, degree)
         total, scaled = Series({}), x.scaled(1 / reach)

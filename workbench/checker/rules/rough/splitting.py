@@ -10,7 +10,7 @@ The sorting proves nothing about R: the bound on its interpolation does that.
 from typing import NamedTuple
 
 from workbench.checker.algebra.pieces import S, T, at, branch
-from workbench.checker.algebra.signs import Segment, is_regular
+from workbench.checker.algebra.signs import Region, Segment, is_regular
 from workbench.checker.algebra.terms import ZERO, Rejected, Term, add, cached, mul, symbol
 from workbench.checker.algebra.zeros import is_zero
 
@@ -24,13 +24,17 @@ class Split(NamedTuple):
     rough: Term
 
 
+def above_diagonal(interval: Segment) -> Region:
+    """The pairs s < t in a closed interval."""
+    return (S, Segment(interval.low, interval.high, has_low=True)), (
+        T,
+        Segment(S, interval.high, has_high=True),
+    )
+
+
 @cached
 def split(kernel: Term, interval: Segment) -> Split:
-    above_diagonal = (
-        (S, Segment(interval.low, interval.high, has_low=True)),
-        (T, Segment(S, interval.high, has_high=True)),
-    )
-    analytic, rough = _sorted_summands(branch(kernel, above_diagonal), interval)
+    analytic, rough = _sorted_summands(branch(kernel, above_diagonal(interval)), interval)
     mirrored = at(analytic, T, S)
     antisymmetric = (analytic - mirrored) / 2
     kink = ZERO if is_zero(antisymmetric) else _in_the_lag(antisymmetric)

@@ -18,6 +18,7 @@ from workbench.checker.rules.rough.discretisation import Sizes, analytic_part
 from workbench.checker.rules.rough.interpolation import ellipse_bound
 from workbench.checker.rules.rough.powers import PowerSum
 from workbench.checker.rules.rough.question import Question, meeting_hull, meets
+from workbench.checker.rules.rough.series import TooManyTerms
 from workbench.checker.rules.rough.splitting import split
 
 # The tuning below was chosen by trial on the kernels of benchmarks/rough.py.
@@ -27,6 +28,7 @@ _BISECTIONS = 7
 _RADIUS_DENOMINATOR = 4096
 _CUTS = (6, 9, 12, 16, 21, 28, 36, 48, 64, 88, 120, 150)
 _LEAST_DEGREE = 12
+_SPARE_DIGITS = 2
 # Each further attempt doubles the modes, and asks the other errors to be this much smaller.
 _TIGHTENING = 1e-3
 # Coercivity cannot be proved if the higher powers may cancel nearly all of the leading one.
@@ -65,6 +67,8 @@ class Expansions:
                 powers = PowerSum(self._function, self._interval, cut)
             except Rejected as rejection:
                 self._objection = str(rejection)
+                if isinstance(rejection, TooManyTerms):
+                    self._tried |= {later: None for later in _CUTS if later > cut}
                 return None
             if (
                 _least_modes(powers) <= self._modes
@@ -113,7 +117,7 @@ class Plan:
     def attempts(self, digits: int) -> Iterator[Sizes]:
         """Ever finer sizes, the first of which is likely to give the digits, until the limits are reached."""
         digits = min(digits, _DIGITS_THROUGH_A_HULL) if self.hull else digits
-        tolerance, modes = arb(10) ** -(digits + 1), 0
+        tolerance, modes = arb(10) ** -(digits + _SPARE_DIGITS), 0
         while modes < self.most_modes:
             degrees = range(_LEAST_DEGREE, self.most_degree, 2)
             degree = next((x for x in degrees if self._interpolation_error(x) < tolerance), self.most_degree)
