@@ -18,10 +18,6 @@ TUNING = {
     "fixtures.runner.MAX_LOST_SECONDS",
     "fixtures.runner.MAX_STRIKES",
     "fixtures.solving.MAX_RELATIVE_TOLERANCE",
-    "recovery.candidates.MAX_DEGREE",
-    "recovery.cell_tests.MAX_LOG_ODDS",
-    "recovery.neighbours.MAX_ORDER",
-    "recovery.point_graph.MAX_ROUNDS",
 }
 
 

@@ -20,14 +20,15 @@ import workbench as wb
 
 ROOT = Path(__file__).resolve().parent.parent
 COVER = "0:3/5,2/5:1"
-HARD_KERNEL = "+".join(f"exp(-{rate}*abs(s-t))" for rate in (1, 2, 3, 5, 7))
+HARD_KERNEL = "+".join(f"exp(-{rate}*abs(s-t))" for rate in (1, 2, 3))
+HARD_COVER = ",".join(f"{k}/50:{k + 20}/50" for k in range(30))
 # Each runs far longer than the test waits. Beside it is a module that is loaded as its work begins.
 LONG_COMMANDS = {
-    f"verify {HARD_KERNEL} --cover 0:1/2,1/4:3/4,2/3:1 --certificate out.json": "workbench.continuum.uniqueness",
-    f"separate {HARD_KERNEL} --at 0,1 --given 1/4:1/3,1/2:2/3 --certificate out.json": "workbench.continuum.questions",
+    f"verify {HARD_KERNEL} --cover {HARD_COVER} --time-limit 99 --certificate out.json": "workbench.worker",
+    f"separate {HARD_KERNEL} --at 0,1 --given 1/4:1/3,1/2:2/3 --time-limit 999 --plot out.png": "workbench.worker",
     "complete ../partial.csv --digits 5000 -o out.csv": "workbench.arithmetic.ball",
     "estimate ../visits.csv --bootstrap 5000 -o out": "workbench.estimation.likelihood",
-    "graph --kernel gaussian --cells 100 -o out": "workbench.recovery.from_kernel",
+    "graph --kernel two_exponentials --cells 100 --prove-all -o out": "workbench.recovery.kernel.pairs",
     "experiment ../study.toml -o out --workers 2": "workbench.experiments.graph_trial",
     "fixtures export out": "workbench.fixtures.suite",
     "fixtures check ../cases --run 'sleep 60' --junit out.xml": "workbench.fixtures.runner",
