@@ -8,6 +8,7 @@ A `pycon` block is a doctest. A `console` block holds `$ workbench ...` lines, e
 import doctest
 import os
 import re
+import runpy
 import shlex
 import sys
 from pathlib import Path
@@ -58,3 +59,8 @@ def test_links_lead_somewhere(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     links = re.findall(r"\]\((?!https?:)([^)#\s]+)[^)]*\)", re.sub(r"`[^`]*`", "", prose))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    script = runpy.run_path(str(ROOT / "docs" / "reference.py"))
+    assert script["PAGE"].read_text(encoding="utf-8") == script["page"](), "run python docs/reference.py"

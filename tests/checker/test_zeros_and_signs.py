@@ -6,7 +6,7 @@ import re
 
 import mpmath
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.checker.written import term
@@ -146,11 +146,15 @@ def test_signs_that_should_be_found(text, expected):
 @given(formulas([name for name in _FUNCTIONS if name != "sinc"]))
 def test_derivatives(text):
     region = (S, Segment(term("1/4"), term("1/2"))), (T, Segment(term("3/4"), term("1")))
-    with contextlib.suppress(Rejected):
-        if is_regular(term(text), region, T):
-            s, t = mpmath.mpf(1) / 3, mpmath.mpf(6) / 7
-            slope = _written_out(derivative(term(text), T))
-            assert mpmath.almosteq(value(slope, s, t), mpmath.diff(lambda y: value(text, s, y), t), TINY)
+    try:
+        is_smooth = is_regular(term(text), region, T)
+    except Rejected:
+        is_smooth = False
+    # Hypothesis counts only the examples that pass this, and fails if there is none.
+    assume(is_smooth and "t" in term(text).symbols)
+    s, t = mpmath.mpf(1) / 3, mpmath.mpf(6) / 7
+    slope = _written_out(derivative(term(text), T))
+    assert mpmath.almosteq(value(slope, s, t), mpmath.diff(lambda y: value(text, s, y), t), TINY)
 
 
 def _written_out(tree):

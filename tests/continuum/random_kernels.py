@@ -80,7 +80,9 @@ def base(draws):
         # The width is a symbol. Its value is often one at which cuts meet or change their order.
         width = draws.randint(8, 16) * STEP
         tent = spelt(draws, "max(0, 1 - LAG/w)")
-        return Twin(tent, lambda s, t: max(0, 1 - abs(s - t) / number(width)), ("7/20 < w < 17/20",), {"w": width})
+        return Twin(
+            tent, lambda s, t: max(0, 1 - abs(s - t) / number(width)), ("7/20 < w < 17/20",), {"w": width}
+        )
     text, plain = draws.choice(FINITE_RANK if kind < 0.35 else KINKED)
     return Twin(spelt(draws, text), plain)
 
@@ -88,7 +90,9 @@ def base(draws):
 def plus(draws, twin):
     text, other = draws.choice(FINITE_RANK + KINKED[:1])
     plain = twin.plain
-    return replace(twin, text=f"{twin.text} + {spelt(draws, text)}", plain=lambda s, t: plain(s, t) + other(s, t))
+    return replace(
+        twin, text=f"{twin.text} + {spelt(draws, text)}", plain=lambda s, t: plain(s, t) + other(s, t)
+    )
 
 
 def rescaled(draws, twin):

@@ -61,12 +61,15 @@ def covers(draw):
 @given(kernels(), covers())
 def test_random_completions(pair, cover):
     kernel, plain = pair
-    completion, x, y = wb.complete(kernel, cover, time_limit=4), F(1, 10), F(39, 40)
+    completion, x, y = wb.complete(kernel, cover), F(1, 10), F(39, 40)
     expected, error = oracle.limit(lambda step: oracle.completed(plain, cover, x, y, step))
-    if completion.has_closed_form:
-        assert abs(completion.evalf(x, y, 30) - expected) <= error
-    if wb.is_canonical(kernel, cover, time_limit=4).status == "proved":
+    assert abs(completion.enclose(x, y, 15).to_mpmath(15) - expected) <= error
+    verdict = wb.is_canonical(kernel, cover, time_limit=200)
+    assert verdict.status != "undecided"
+    if verdict:
         assert abs(kernel.evalf(x, y, 30) - expected) <= error
+    else:
+        assert wb.recheck(verdict.refutation).valid
 
 
 def tent(s, t):

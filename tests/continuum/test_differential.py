@@ -53,10 +53,12 @@ def test_a_completion_and_its_verdict(seed):
     draws = random.Random(seed)
     written, intervals, twin = random_kernels.cover(draws, random_kernels.kernel(draws))
     about = f"{twin.formula} on {written} with {twin.values}"
-    completion = wb.complete(twin.formula, written, twin.assume, time_limit=19)
+    completion = wb.complete(twin.formula, written, twin.assume, time_limit=5)
     verdict = wb.is_canonical(twin.formula, written, twin.assume, assume_covariance=True)
     for x, y in times_in(intervals, draws, 2):
-        expected, error = oracle.limit(lambda step, x=x, y=y: oracle.completed(twin.plain, intervals, x, y, step))
+        expected, error = oracle.limit(
+            lambda step, x=x, y=y: oracle.completed(twin.plain, intervals, x, y, step)
+        )
         value = value_of(completion, twin, x, y)
         if value is None:
             pytest.skip(f"no digits for {about}")
@@ -67,7 +69,9 @@ def test_a_completion_and_its_verdict(seed):
         x, y = map(as_fraction, (verdict.witness.s, verdict.witness.t))
         expected, error = oracle.limit(lambda step: oracle.completed(twin.plain, intervals, x, y, step))
         assert abs(float(verdict.witness.projection) - expected) <= error + 1e-5 * abs(expected), about
-        assert abs(float(verdict.witness.value) - own(twin, x, y)) <= 1e-12 * (1 + abs(own(twin, x, y))), about
+        assert abs(float(verdict.witness.value) - own(twin, x, y)) <= 1e-12 * (1 + abs(own(twin, x, y))), (
+            about
+        )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -79,10 +83,12 @@ def test_a_conditional_covariance_and_its_verdict(seed):
     if draws.random() < 0.3 and not twin.values:
         given.insert(0, (twin.low + 3 * STEP,) * 2)
     about, whole = f"{twin.formula} given {given} with {twin.values}", [(twin.low, twin.low + 1)]
-    remaining = wb.condition(twin.formula, given, whole, twin.assume, time_limit=19)
+    remaining = wb.condition(twin.formula, given, whole, twin.assume, time_limit=5)
     late = twin.low + draws.randint(15, 20) * STEP
     for x, y in [*times_in(whole, draws, 1), (late, late)]:
-        expected, error = oracle.limit(lambda step, x=x, y=y: oracle.conditional(twin.plain, given, x, y, step))
+        expected, error = oracle.limit(
+            lambda step, x=x, y=y: oracle.conditional(twin.plain, given, x, y, step)
+        )
         value = value_of(remaining, twin, x, y)
         if value is None:
             pytest.skip(f"no digits for {about}")
