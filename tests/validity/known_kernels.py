@@ -85,6 +85,17 @@ exp(-s^2+2*s*t-t^2)
 2^(-h^2)
 sqrt((2-s)*(2-t))
 1+sqrt(s*t); -9:-1
+sin(5*(s-t)/2)/sin((s-t)/2)
+(sin(3*(s-t))-sin(s-t))/(2*(s-t))
+(1-cos(s-t)/2)/(5/4-cos(s-t))
+(exp(cos(2*pi*(s-t)))-besseli(0,1))/(exp(1)-besseli(0,1))
+1/((1+h^2)*(4+h^2))
+gamma(1+s+t)
+sinh(s+t+1)/(s+t+1)
+sqrt(pi)/2*(s*erf(s)+t*erf(t)-(s-t)*erf(s-t))+(exp(-s^2)+exp(-t^2)-exp(-h^2)-1)/2
+2/pi*asin(exp(-h^2))
+besselk(0,sqrt(1+h^2))
+besselk(1,sqrt(1+h^2))/sqrt(1+h^2)
 """)
 ROUGH = cases("""
 (s^(6/5)+t^(6/5)-h^(6/5))/2; 1:2
@@ -117,6 +128,11 @@ expint(2,h)
 exp(-h^2)+Piecewise((1/10,Eq(s,t)),(0,True))
 (s*t^(5/2)+t*s^(5/2))*7/2-s^(7/2)-t^(7/2)+h^(7/2)
 (1-h/2)^(5/2)
+((1+s)^(3/2)+(1+t)^(3/2)-h^(3/2))/2
+cosh(3*h/4)-2^(1/2)*sinh(h/2)^(3/2)
+exp(-h^(1/2)-h^(3/2))
+matern(nu=2)+matern(nu=1/4)*brownian+nugget
+min(s,t)^(5/4)*max(s,t)^(1/4)*hyp2f1(-1/4,1,9/4,min(s,t)/max(s,t)); 1/10:1
 """)
 KINKED = cases("""
 (min(s,t)-s*t)/sqrt(s*(1-s)*t*(1-t)); 1/10:9/10
@@ -159,6 +175,11 @@ min(s,t)^2*(3*max(s,t)-min(s,t))/6; 1:2
 1/30-h^2+2*h^3-h^4
 min(s,t)-s*t-3*s*t*(1-s)*(1-t)
 exp(-h)+exp(-s-t)
+1-acos((1+s*t)/sqrt((1+s^2)*(1+t^2)))/pi
+min(s,t)^2*max(s,t)/2-min(s,t)^3/6-s^2*t^2/4+exp(-h^2)
+s^2*t^2*(1-h/2)^4*(1+2*h)
+s*t*(1-5*h^2/3+5*h^3/8+h^4/2-h^5/4)
+sqrt((1+s^2)*(1+t^2))*(sin(abs(atan(s)-atan(t)))+(pi-abs(atan(s)-atan(t)))*cos(atan(s)-atan(t)))
 windowed_brownian
 legendre
 """)
