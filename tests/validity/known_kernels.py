@@ -180,6 +180,8 @@ min(s,t)^2*max(s,t)/2-min(s,t)^3/6-s^2*t^2/4+exp(-h^2)
 s^2*t^2*(1-h/2)^4*(1+2*h)
 s*t*(1-5*h^2/3+5*h^3/8+h^4/2-h^5/4)
 sqrt((1+s^2)*(1+t^2))*(sin(abs(atan(s)-atan(t)))+(pi-abs(atan(s)-atan(t)))*cos(atan(s)-atan(t)))
+Piecewise((1,(s>=1/4)&(t>=1/4)),(0,True))
+abs(s-1/2)*abs(t-1/2)+max(0,s-1/3)*max(0,t-1/3)
 windowed_brownian
 legendre
 """)

@@ -94,7 +94,7 @@ def test_a_finite_set_is_decided_by_its_matrix(listed, valid):
 @pytest.mark.parametrize(
     ("listed", "message"),
     [
-        ("s*t^2", "not symmetric"),
+        ("s*t + Piecewise((1, Eq(s - t, 1)), (0, True))", "not symmetric"),
         ("1/(s*t)", "no finite real value"),
         ("1/((s-1/3)*(t-1/3))", "no finite real"),
     ],

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from pathlib import Path
 
 import mpmath
 import pytest
@@ -13,6 +14,7 @@ from tests.validity.searching import DIGITS, is_semidefinite, posed, proof_of, s
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.balls import enclose
 from workbench.checker.algebra.scope import Scope
+from workbench.checker.algebra.signs import signs
 from workbench.checker.algebra.terms import Rejected, number
 from workbench.checker.rules.covariance.constructions import COVARIANCE_RULES, VARIOGRAM_RULES, square_of
 from workbench.checker.rules.covariance.finite import value_at
@@ -20,6 +22,7 @@ from workbench.checker.rules.covariance.negative_variance import require_negativ
 from workbench.checker.rules.covariance.proofs import proved_on
 
 REFUSALS = (Rejected, ValueError)
+VERSION_1 = json.loads(Path(__file__).with_name("proofs_of_version_1.json").read_text(encoding="utf-8"))
 HAIR = "1/10^20"
 
 
@@ -238,6 +241,45 @@ def test_a_variance_that_is_zero_or_outside_the_times_refutes_nothing(kernel, po
     scope = Scope.read(kernel, [])
     with pytest.raises(Rejected):
         require_negative_variance({"points": points, "vector": vector}, scope.intervals([["0", "2"]]), scope)
+
+
+@pytest.mark.parametrize(
+    "hidden",
+    [
+        "max(0, -1 - s)/s",
+        "(max(sin(9*s), 0) - sin(9*s)/2 - sqrt(sin(9*s)^2)/2)/s",
+        "(asin(s*t) - asin(s*(t + 1) - s))/s",
+    ],
+)
+def test_a_factor_that_comes_to_zero_hides_no_division_by_zero(hidden):
+    proof = {"on": ["0", "1"], "cuts": [], "lags": [], "construction": series("asin", "1")}
+    assert proved_on(proof, Scope.read(f"asin(s*t) + {hidden.removesuffix('/s')}", []))
+    with pytest.raises(Rejected):
+        proved_on(proof, Scope.read(f"asin(s*t) + {hidden}", []))
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "closed", "expected"),
+    [
+        ("0", "1", False, {1}),
+        ("0", "1", True, {0, 1}),
+        ("-1", "0", False, {-1}),
+        ("0", f"1 + {HAIR}", False, {-1, 0, 1}),
+    ],
+)
+def test_the_sign_of_a_sine(low, high, closed, expected):
+    scope = Scope.read(
+        "sin(pi*x)", [{"name": "x", "low": low, "high": high, "has_low": closed, "has_high": closed}]
+    )
+    assert signs(scope.kernel, scope.region) == expected
+
+
+@pytest.mark.parametrize("stored", VERSION_1, ids=lambda stored: stored["kernel"][:40])
+def test_a_proof_of_version_1_still_holds(stored):
+    (interval,) = proved_on(stored["proof"], Scope.read(stored["kernel"], stored["parameters"]))
+    assert (interval.low, interval.high) == (number(0), number(1))
+    with pytest.raises(Rejected):
+        proved_on(stored["proof"], Scope.read(f"{stored['kernel']} - {HAIR}", stored["parameters"]))
 
 
 def steps_of(value):

@@ -10,6 +10,7 @@ from workbench.checker.algebra.algebraic import real_root
 from workbench.checker.algebra.balls import enclose
 from workbench.checker.algebra.functions import FUNCTIONS, Margin
 from workbench.checker.algebra.terms import (
+    PI,
     ZERO,
     Rejected,
     Term,
@@ -22,6 +23,11 @@ from workbench.checker.algebra.terms import (
 )
 from workbench.checker.algebra.zeros import is_zero
 
+_USUAL_EFFORT = 3  # derivatives that may be taken to find a sign
+_EFFORT_FOR_HALVING = 2  # below it, no box is halved
+_MOST_BOXES = 4000  # about a tenth of a second
+_MOST_HALVINGS = 14  # of each side of a box
+_BITS_ON_BOXES, _BITS_FOR_CONSTANTS = 128, 8192
 _LARGEST_WHOLE_PART = 2**40  # ends the search when a term has no bound
 Signs = frozenset[int]
 ANY, POSITIVE, NOT_NEGATIVE, NIL = (frozenset(x) for x in ((-1, 0, 1), (1,), (0, 1), (0,)))
@@ -64,7 +70,7 @@ def pinned(term: Term, region: Region) -> Term:
     return term
 
 
-def signs(term: Term, region: Region, effort: int = 3) -> Signs:
+def signs(term: Term, region: Region, effort: int = _USUAL_EFFORT) -> Signs:
     """A set that holds every sign taken on the region by a formula that is defined there."""
     term = pinned(term, region) if term.symbols else term
     if term.op == "number":
@@ -76,8 +82,10 @@ def signs(term: Term, region: Region, effort: int = 3) -> Signs:
 
 @cached
 def _signs(term: Term, region: Region, effort: int) -> Signs:
+    """Each method gives a set that holds the true signs, so their results may be intersected. Cheap ones come first."""
     parts = term.args if term.op == "add" else (term,)
-    if region and all(split_multiple(part)[1].op in ("symbol", "number") for part in parts):
+    is_linear = all(split_multiple(part)[1].op in ("symbol", "number") for part in parts)
+    if region and is_linear:
         return _by_ends(term, region, effort + 1)
     possible = _by_balls(term, region, 1)
     if len(possible) > 1:
@@ -86,16 +94,25 @@ def _signs(term: Term, region: Region, effort: int) -> Signs:
         return NIL
     if len(possible) > 1 and region and effort:
         possible &= _by_ends(term, region, effort)
-    if len(possible) > 1 and effort >= 2:
-        possible &= _by_balls(term, region, 4000)
+    if len(possible) > 1 and effort >= _EFFORT_FOR_HALVING:
+        possible &= _by_balls(term, region, _MOST_BOXES)
     return possible
 
 
 def _sum_signs(left: Signs, right: Signs) -> Signs:
+    """The signs of a sum of two numbers with these signs."""
     return ANY if {-1, 1} <= left | right else frozenset(x or y for x in left for y in right)
 
 
 def _by_structure(term: Term, region: Region, effort: int) -> Signs:
+    """From the signs of the arguments."""
+    if term.op == "sin":
+        angle = signs(term.args[0], region, effort)
+        if angle >= {-1, 1}:
+            return ANY
+        # Between -π and π, the sine has the sign of its argument.
+        room = signs(PI - term.args[0] * (1 if 1 in angle else -1), region, effort)
+        return ANY if -1 in room else angle | (room & NIL)
     if term.op in FUNCTIONS and (rule := FUNCTIONS[term.op].sign):
         return POSITIVE if rule == "positive" else signs(term.args[-1], region, effort)
     if term.op == "log":
@@ -129,17 +146,22 @@ def _by_ends(term: Term, region: Region, effort: int) -> Signs:
         slope = derivative(term, variable)
     except Rejected:
         return ANY
-    rising, possible, ends = signs(slope, inside, effort - 1), ANY, []
-    linear = variable.value not in slope.symbols
-    for end, reached, sense in ((segment.low, segment.has_low, 1), (segment.high, segment.has_high, -1)):
-        if end is not None and (linear or not rising >= {-1, 1}):
-            ends.append(signs(substitute(term, (variable, end)), earlier, effort - linear * (effort > 3)))
-            change = frozenset(sense * x for x in rising) | (NIL if reached else frozenset())
-            possible &= _sum_signs(ends[-1], change)
-    if linear and len(ends) == 2:
-        possible &= _sum_signs(*ends).union(
-            *(x for x, reached in zip(ends, segment[2:], strict=True) if reached)
-        )
+    slope_signs, is_linear = signs(slope, inside, effort - 1), variable.value not in slope.symbols
+    if slope_signs >= {-1, 1} and not is_linear:
+        return ANY
+    # The extra effort that a linear formula was given is not handed on to its values at the ends.
+    effort_at_ends = effort - 1 if is_linear and effort > _USUAL_EFFORT else effort
+    possible, at_ends, reached = ANY, [], frozenset[int]()
+    for end, is_reached, inwards in ((segment.low, segment.has_low, 1), (segment.high, segment.has_high, -1)):
+        if end is None:
+            continue
+        at_end = signs(substitute(term, (variable, end)), earlier, effort_at_ends)
+        change_from_end = frozenset(inwards * x for x in slope_signs) | (NIL if is_reached else frozenset())
+        possible &= _sum_signs(at_end, change_from_end)
+        at_ends.append(at_end)
+        reached |= at_end if is_reached else frozenset()
+    if is_linear and len(at_ends) == 2:
+        possible &= _sum_signs(*at_ends) | reached
     return possible
 
 
@@ -214,7 +236,7 @@ def whole_part(term: Term, region: Region) -> Term:
 
 def _by_balls(term: Term, region: Region, budget: int) -> Signs:
     """By ball arithmetic on a box around the region, halved until all parts have the same strict sign."""
-    with working_precision(128 if region or budget == 1 else 8192):
+    with working_precision(_BITS_ON_BOXES if region or budget == 1 else _BITS_FOR_CONSTANTS):
         box: dict[str, flint.arb] = {}
         for variable, segment in region:
             bounded = segment.low is not None and segment.high is not None
@@ -226,11 +248,12 @@ def _by_balls(term: Term, region: Region, budget: int) -> Signs:
             ball = enclose(term, box, {})
             if ball > 0 or ball < 0:
                 found.add(1 if ball > 0 else -1)
-            elif (
-                not names or depth > 14 * len(names) or not box[name := names[depth % len(names)]].is_finite()
-            ):
+            elif not names or depth > _MOST_HALVINGS * len(names):
                 break
             else:
+                name = names[depth % len(names)]
+                if not box[name].is_finite():
+                    break
                 halves = (box[name].mid().union(end) for end in (box[name].lower(), box[name].upper()))
                 waiting += [({**box, name: half}, depth + 1) for half in halves]
             if not waiting or len(found) > 1:

@@ -23,7 +23,9 @@ from workbench.formulas.branches import choose
 from workbench.formulas.constants import size
 from workbench.formulas.vocabulary import s, t
 
-MAX_WORK = 60_000  # nodes of the formulas that one search may test; about a second's work
+MAX_WORK = (
+    30_000  # nodes of the formulas that one search may test; the hardest known kernel takes a third of it
+)
 _GROWTH = 4  # times the kernel's size, past which a part of it is taken to lead nowhere
 _SMALL = 60  # nodes; a formula of this size is always looked at
 _COST_OF_STRATEGIES = 10  # in numerical tests of the same formula
@@ -69,9 +71,13 @@ class Prover:
         self._found: dict[tuple[bool, sympy.Expr], Json] = {}
         self._failed_with: dict[tuple[bool, sympy.Expr], int] = {}
 
-    def on(self, span: Span) -> "Prover":
-        """A prover for another interval, which takes no detours."""
-        return Prover(self.problem, self.square.scope, span, self.hints, self.repertoire)
+    def covariance_on(self, span: Span, formula: sympy.Expr) -> Json | None:
+        """The same as `covariance` for another interval, without detours and out of the same budget."""
+        other = Prover(self.problem, self.square.scope, span, self.hints, self.repertoire)
+        other.trial.work = self.trial.work
+        found = other.covariance(formula)
+        self.trial.work = other.trial.work
+        return found
 
     def covariance(self, formula: sympy.Expr) -> Json | None:
         """A step that the checker accepts as a covariance, and that equals the formula off the diagonal."""

@@ -1,6 +1,7 @@
 """The two searches: for a proof that a formula is a covariance, and for a negative variance."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 
 import sympy
@@ -60,7 +61,7 @@ _REPERTOIRE = Repertoire(
         detours=(variograms.respelled, variograms.by_increments),
     ),
 )
-_DETOURS = (1, 2, 3, 5)  # Markov's process of order three takes five
+_DETOURS = (1, 2, 3, 5)  # a polynomial Markov kernel takes two for each order, and one to finish
 
 
 def covariance_proof(problem: Problem, times: Spans) -> Json | None:
@@ -69,13 +70,13 @@ def covariance_proof(problem: Problem, times: Spans) -> Json | None:
     provers = _provers(problem, hull) if hull.low != hull.high else []
     if proof := _construction(problem, provers, detours=0):
         return proof
-    if all(span.low == span.high for span in times):
-        if proof := _if_accepted(problem, {"points": [text(span.low) for span in times]}):
-            return proof
-    elif proof := coercivity.covariance_proof(problem, hull):
-        return {"on": proofs.ends(hull), **proof}
+    is_finite = all(span.low == span.high for span in times)
+    if is_finite and (proof := _if_accepted(problem, {"points": [text(span.low) for span in times]})):
+        return proof
     if not problem.known.symbols and _is_plainly_invalid(problem, times):
         return None
+    if not is_finite and (proof := coercivity.covariance_proof(problem, hull)):
+        return {"on": proofs.ends(hull), **proof}
     if problem.sample(hull.low) > 0:
         # A process that starts at time 0 shows its structure there.
         provers += _provers(problem, Span(sympy.S.Zero, hull.high))
@@ -125,6 +126,7 @@ def _hints(problem: Problem, span: Span) -> Iterator[Json]:
     yield proofs.grid(pieces.grid([span]))
 
 
+@functools.lru_cache(maxsize=64)
 def find_negative_variance(problem: Problem, times: Spans, thorough: bool) -> NegativeVariance | None:
     """For a kernel without parameters. InputError if it is undefined or asymmetric at one of the points tried."""
     return negative_variance(Kernel(problem.kernel), problem.pieces, times, thorough)

@@ -10,7 +10,7 @@ import flint
 import numpy as np
 import sympy
 
-from workbench.continuum.piecewise.cells import Sample
+from workbench.continuum.piecewise.cells import Sample, sign_of
 from workbench.domains.covers import Span
 from workbench.formulas.algebra import tidy
 from workbench.formulas.constants import size
@@ -40,7 +40,7 @@ class Triangle:
 
     def sign(self, formula: sympy.Expr) -> int | None:
         """The sign, if it is the same at all the pairs tried."""
-        signs = {(value > 0) - (value < 0) for value in self.values(formula)}
+        signs = {sign_of(value) for value in self.values(formula)}
         return signs.pop() if len(signs) == 1 else None
 
     def vanishes(self, formula: sympy.Expr) -> bool:

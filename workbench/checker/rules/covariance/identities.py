@@ -52,27 +52,26 @@ def are_same(first: Term, second: Term, region: Region, correlations: Collection
     return elementary is not difference and vanishes(branch_free(elementary, region), region)
 
 
-def branch_free(term: Term, region: Region) -> Term:
-    """A formula without branches that equals the term, and is defined, on the whole region."""
-    try:
-        return branch(term, region)
-    except Rejected:
-        return branch(_maxima_as_roots(term, region), region)
-
-
 @cached
-def _maxima_as_roots(term: Term, region: Region) -> Term:
-    """With max(a, b) = (a + b + √((a - b)²))/2 wherever neither side is proved to be the larger."""
-    if not term.symbols or not term.args:
-        return term
-    term = rebuild(term, [_maxima_as_roots(argument, region) for argument in term.args])
-    if term.op != "max":
-        return term
+def branch_free(term: Term, region: Region) -> Term:
+    """A formula without branches that equals the term, and is defined, on the whole region.
+
+    Where neither side of a maximum is proved to be the larger, max(a, b) = (a + b + √((a - b)²))/2.
+    """
     try:
         return branch(term, region)
     except Rejected:
-        first, second = term.args
-        return (first + second + ((first - second) ** 2) ** HALF) / 2
+        if not term.symbols or not term.args:
+            raise
+    if term.op == "switch":
+        options = {term.args[2 + sign] for sign in signs(branch_free(term.args[0], region), region)}
+        require(len(options) == 1, f"a formula is not proved to have one branch on {describe(region)}")
+        return branch_free(options.pop(), region)
+    # Each part must be defined on its own, or a factor that comes to 0 would hide a division by 0.
+    parts = [branch_free(argument, region) for argument in term.args]
+    if term.op == "max" and signs(parts[0] - parts[1], region) >= {-1, 1}:
+        return branch((parts[0] + parts[1] + ((parts[0] - parts[1]) ** 2) ** HALF) / 2, region)
+    return branch(rebuild(term, parts), region)
 
 
 @cached
@@ -81,14 +80,19 @@ def _with_arc_named(term: Term, correlation: Term, angle: Term, root: Term, regi
     if not term.symbols or not term.args:
         return term
     if term.op == "asin" and _are_proved_same(term.args[0], correlation, region):
-        return angle
+        return _standing_for(term, angle)
     if (
         term.op == "pow"
         and term.args[1] is HALF
         and _are_proved_same(term.args[0], ONE - correlation**2, region)
     ):
-        return root
+        return _standing_for(term, root)
     return rebuild(term, [_with_arc_named(x, correlation, angle, root, region) for x in term.args])
+
+
+def _standing_for(term: Term, name: Term) -> Term:
+    """The name, as the branch that is taken. So two spellings cannot cancel before all around them is checked."""
+    return node("switch", ONE, term, term, name)
 
 
 def _are_proved_same(first: Term, second: Term, region: Region) -> bool:

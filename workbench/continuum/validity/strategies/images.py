@@ -94,7 +94,7 @@ def reflected(prover: Prover, formula: sympy.Expr) -> Iterator[Json]:
             continue
         reach = high if prover.trial.sign(low + high) != -1 else -low
         inner, rest = (
-            prover.on(Span(-reach, reach)).covariance(direct),
+            prover.covariance_on(Span(-reach, reach), direct),
             formula - image - sign * share * direct,
         )
         if inner and (others := prover.covariance(prover.trial.simplified(rest))):

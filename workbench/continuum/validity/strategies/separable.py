@@ -10,7 +10,7 @@ from workbench.continuum.validity.forms import at
 from workbench.continuum.validity.prover import Prover
 from workbench.continuum.validity.steps import product_of, rank_one, step, sum_of
 from workbench.formulas.algebra import factored, tidy
-from workbench.formulas.branches import has_branches
+from workbench.formulas.branches import has_branches, value_at
 from workbench.formulas.constants import size
 from workbench.formulas.vocabulary import s, t
 
@@ -20,6 +20,11 @@ def one_product(prover: Prover, formula: sympy.Expr) -> Iterator[Json]:
     if not prover.trial.has_rank_one(formula):
         return
     for u, v in _separations(prover, formula):
+        if has_branches(u / v):
+            # Equal factors with branches need not be spelled alike, so their ratio is read at the interval's ends.
+            ratios = (value_at(u / v, {s: end}, prover.trial.sign) for end in prover.span)
+            yield from (rank_one(ratio, v) for ratio in ratios if prover.trial.sign(ratio) == 1)
+            continue
         if not (ratio := prover.trial.simplified(u / v)).has(s):
             yield rank_one(ratio, v)
             continue
@@ -35,14 +40,16 @@ def one_product(prover: Prover, formula: sympy.Expr) -> Iterator[Json]:
 
 def _separations(prover: Prover, formula: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
     """u and v, both in s: from the factors as they stand, after factoring, and from a row and a column."""
-    for spell in (lambda x: x, factored):
+    for spell in (lambda x: x, lambda x: x if has_branches(x) else factored(x)):
         u, v = sympy.expand_power_exp(spell(formula), deep=True).as_independent(t, as_Add=False)
         if not v.has(s):
             yield u, at(v, s, s)
     low, high = prover.span
-    x, y = (2 * low + high) / 3, (low + 2 * high) / 3
-    if not has_branches(formula) and prover.trial.sign(corner := at(formula, x, y)):
-        yield at(formula, s, y), at(formula, x, s) / corner
+    for x, y in ((high, high), (low, low), ((2 * low + high) / 3, (low + 2 * high) / 3)):
+        corner = value_at(formula, {s: x, t: y}, prover.trial.sign)
+        if prover.trial.sign(corner):
+            yield at(formula, s, y), at(formula, x, s) / corner
+            return
 
 
 def _common_factor(u: sympy.Expr, v: sympy.Expr) -> sympy.Expr:

@@ -18,7 +18,8 @@ from workbench.formulas.vocabulary import s, t
 
 h = sympy.Symbol("_h", positive=True)
 _POLYA_ORDERS = range(4)  # up to Wendland's kernel with six derivatives
-_SMALL_LAG = 2.0**-40
+_SMALL_LAG = 2.0**-40  # a lag at which the first piece of a profile holds
+_LONGEST_DERIVATIVE = 150  # nodes; the sign of a longer one is hardly ever proved
 
 
 def stationary(prover: Prover, formula: sympy.Expr) -> Iterator[Json]:
@@ -102,7 +103,9 @@ def _polya(prover: Prover, profile: sympy.Expr, clock: sympy.Expr) -> Iterator[J
             chain = [first_piece]
             for index in range(2 * order + 2):
                 image = -chain[-1].diff(h) / (h if index < order else 1)
-                if any(enclose(image, {**values, h: lag}) < 0 for lag in lags):
+                if size(image) > _LONGEST_DERIVATIVE or any(
+                    enclose(image, {**values, h: lag}) < 0 for lag in lags
+                ):
                     break
                 chain.append(factored(image))
             else:
@@ -118,6 +121,8 @@ def _positive_roots(prover: Prover, formulas: list[sympy.Expr]) -> list[sympy.Ex
 
 def _power_law(prover: Prover, profile: sympy.Expr, clock: sympy.Expr) -> Iterator[Json]:
     """c - a hᵅ is the power law with the least constant for the interval, plus a constant."""
+    if has_branches(profile):
+        return
     level, rest = sympy.expand_mul(profile).as_independent(h, as_Add=True)
     slope, power = (-rest).as_coeff_exponent(h)
     if slope.has(h) or prover.trial.sign(2 - power) != 1 or prover.trial.sign(power) != 1:
