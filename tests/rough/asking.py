@@ -33,5 +33,6 @@ def check(formula, proof, chain="2/5:3/5", first="1/5", second="9/10", parameter
     return rule.enclose_projection(scope.constant(first), scope.constant(second), sets, proof, scope)
 
 
-def proof(modes=20, degree=40, radius="5", cut=12, origin=None):
-    return {"by": "rough", "modes": modes, "degree": degree, "radius": radius, "cut": cut, "origin": origin}
+def proof(modes=20, degree=40, radius="5", cut=12, origin=None, line_degree=None):
+    square, line = ({"degree": x, "radius": radius} for x in (degree, line_degree or degree))
+    return {"by": "rough", "modes": modes, "square": square, "line": line, "cut": cut, "origin": origin}

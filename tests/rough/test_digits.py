@@ -39,21 +39,22 @@ def test_reference_values(formula, value, tolerance):
     assert_near(search(formula, digits=round(-np.log10(tolerance)) + 1).ball, value, tolerance)
 
 
-@pytest.mark.parametrize("hurst", ["1/10", "3/4"])
-def test_fractional_brownian_motion_from_its_past_against_the_molchan_golosov_kernel(hurst):
+@pytest.mark.parametrize(("hurst", "time"), [("1/10", "3/4"), ("3/4", "3/4"), ("3/4", "1/2 + 1/4096")])
+def test_fractional_brownian_motion_from_its_past_against_the_molchan_golosov_kernel(hurst, time):
     with working_precision(110):
-        h, half = mpmath.mpf(sympy.S(hurst)), mpmath.mpf(1) / 2
+        h, half, s = (mpmath.mpf(sympy.S(x)) for x in (hurst, "1/2", time))
 
         def volterra(t, u):
             return (t - u) ** (h - half) * mpmath.hyp2f1(h - half, half - h, h + half, 1 - t / u)
 
-        # u = v^10 removes the singularity at 0.
-        integral = mpmath.quad(
-            lambda v: volterra(0.75, v**10) * volterra(1, v**10) * 10 * v**9, [0, half**0.1]
-        )
-        integral += mpmath.quad(lambda u: volterra(0.75, u) * volterra(1, u), [(half**0.1) ** 10, half])
+        def product(u):
+            return volterra(s, u) * volterra(1, u)
+
+        # Putting u = v^10/4 removes the singularity at 0.
+        integral = mpmath.quad(lambda v: product(v**10 / 4) * 2.5 * v**9, [0, 1])
+        integral += mpmath.quad(product, [0.25, 0.49, half])
         value = integral * mpmath.gamma(2 * h + 1) * mpmath.sinpi(h) / mpmath.gamma(h + half) ** 2
-        assert_near(search(fractional(f"2*{hurst}"), "0:1/2", "3/4", "1", 20).ball, str(value), 1e-19)
+        assert_near(search(fractional(f"2*{hurst}"), "0:1/2", time, "1", 20).ball, str(value), 1e-19)
 
 
 @pytest.mark.parametrize(
@@ -95,7 +96,7 @@ def on_grids(formula, chain, first, second, points=300):
         (fractional("4/5"), "1/5:1/2;3/10:3/5;2/5:7/10", "1/10", "9/10", 1e-3),
         (fractional("3/2") + "*exp(-(s-t)^2)", "2/5:3/5", "1/5", "9/10", 1e-6),
         ("(1+s)*(1+t)*exp(-abs(s-t)^(6/5))", "1/10:1/5,2/5:3/5", "3/10", "9/10", 1e-5),
-        ("(1 + 9*abs(s-t)^(3/2))^(-2/3)", "2/5:3/5", "1/5", "9/10", 1e-5),
+        ("1/sqrt(1 + 16*abs(s-t)^(3/2))", "2/5:3/5", "1/5", "9/10", 1e-5),
         ("cosh(3*(s-t)/4) - (2*sinh(abs(s-t)/2))^(3/2)/2", "2/5:3/5", "1/5", "9/10", 1e-6),
         ("matern(nu=3/2)*exp(-abs(s-t)^(3/2)) + matern(nu=5/2)", "2/5:3/5", "1/5", "9/10", 1e-6),
         ("matern(nu=7/10)", "2/5:3/5", "7/10", "9/10", 1e-6),

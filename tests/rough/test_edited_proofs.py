@@ -86,3 +86,10 @@ def test_false_premises_are_rejected(formula, edits, chain, objection):
 def test_sizes_are_bounded(edits):
     with pytest.raises(ValueError, match="whole number"):
         check(fractional("3/2"), proof(**edits))
+
+
+@pytest.mark.parametrize("modes", [6, 12, 24])
+def test_the_modes_beyond_the_section_are_not_forgotten_for_a_near_time(modes):
+    fine = search(fractional("1/2"), first="61/100", second="61/100", digits=12).ball
+    coarse = proof(modes, degree=4, radius="3/2", cut=3, origin="0", line_degree=150)
+    assert check(fractional("1/2"), coarse, first="61/100", second="61/100").contains(fine)

@@ -24,7 +24,7 @@ from workbench.checker.algebra.definite import NotDefinite, least_eigenvalue_bou
 from workbench.checker.algebra.terms import Rejected
 
 # θ is sought among these powers of 1/2. A small one costs few digits, as it multiplies the square of a residual.
-_FLOOR_BITS = (2, 4, 6, 10, 16, 32, 64)
+_FLOOR_BITS = (2, 4, 6, 10, 16, 32, 64, 128)
 
 
 class Tail(NamedTuple):

@@ -44,7 +44,7 @@ class Hull:
         self.piece, self.discretisation = piece, discretisation
         self.given = GivenSet([piece], discretisation, vanishes=False)
         (self.tail,) = self.given.tails
-        self._interpolation = Interpolation(piece.size, discretisation.sizes.radius)
+        self._interpolation = Interpolation(piece.size, discretisation.sizes.square.radius)
         self._to_chebyshev = piece.of_chebyshev(piece.size).solve(
             arb_mat(piece.size, piece.size, 1), nonstop=True
         )
@@ -57,12 +57,12 @@ class Hull:
             ((place(inner.segment, z) - centre) / (end - centre)).acos() for z in self._interpolation.nodes
         ]
         values = arb_mat([[(k * angle).cos() for k in range(inner.size)] for angle in angles])
-        return self._interpolation.weights(inner.of_chebyshev(inner.size)) * values
+        return inner.of_chebyshev(inner.size) * self._interpolation.transform * values
 
     def _expanded(self, combination: Combination) -> _Expanded:
         (inner,) = combination.pieces
         row = combination.weights.transpose() * self._restriction(inner) * self._to_chebyshev
-        x, (matrix, error) = row.transpose(), self.given.own
+        x, matrix, error = row.transpose(), self.given.matrix, self.given.error
         middle = norm_bound(x[n, 0] for n in self.tail.middle)
         coupling = self.given.beyond_section(x) + (self.tail.below + self.tail.above) / 2 * middle
         length, gap = norm_bound(x.entries()), 1 - self.tail.below - error
@@ -73,14 +73,15 @@ class Hull:
 
     def covariance(self, first: Combination, second: Combination) -> arb:
         u, v = self._expanded(first), self._expanded(second)
-        matrix, error = self.given.own
+        matrix, error = self.given.matrix, self.given.error
         radius = u.coupling * v.rest + v.coupling * u.rest + (1 + self.tail.above) * u.rest * v.rest
         radius += error * u.length * v.length
         return (u.section.transpose() * matrix * v.section)[0, 0] + arb(0, 1) * radius
 
     def predict(self, given: GivenSet, target: Combination) -> tuple[Combination, arb]:
         """As `GivenSet.predict`, through a variable near the target whose covariances are a polynomial."""
-        v, (matrix, error), (inner,) = self._expanded(target), self.given.own, given.pieces
+        v, (inner,) = self._expanded(target), given.pieces
+        matrix, error = self.given.matrix, self.given.error
         wanted = self._restriction(inner) * (self._to_chebyshev * (matrix * v.section))
         prediction, distance = given.fit(wanted, arb(0))
         distance += (1 + self.tail.above + error).sqrt() * v.rest

@@ -12,9 +12,10 @@ its place. By Markov's inequality the derivatives of T_k up to order p are at mo
 the maximum k.
 """
 
-import math
+import functools
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from flint import acb, arb, arb_mat, fmpq
 
@@ -30,62 +31,67 @@ _BOUND_BITS = 128
 _NARROWEST_BOX = 2**-8
 
 
-def place(segment: Segment, z: arb | acb) -> arb | acb:
-    """The time that stands at z when the segment is scaled to [-1, 1]."""
+def place(segment: Segment, z: Any) -> Any:
+    """The time that stands at a real or complex ball z when the segment is scaled to [-1, 1]."""
     low, high = enclose(segment.low, {}, {}), enclose(segment.high, {}, {})
     return low if segment.is_point else (low + high) / 2 + (high - low) / 2 * z
 
 
+@dataclass(frozen=True)
 class Interpolation:
     """Interpolation at `degree` Chebyshev points, of functions that are holomorphic in the ellipse of `radius`."""
 
-    def __init__(self, degree: int, radius: fmpq) -> None:
-        self.degree, self.radius = degree, radius
-        cosines = [arb.cos_pi_fmpq(fmpq(k, 2 * degree)) for k in range(4 * degree)]
-        self.nodes = cosines[1 : 2 * degree : 2]
-        transform = arb_mat(
-            [
-                [cosines[j * (2 * k + 1) % (4 * degree)] if j else 0.5 for k in range(degree)]
-                for j in range(degree)
-            ]
-        )
-        self._to_chebyshev = transform * 2 / degree
+    degree: int
+    radius: fmpq
 
-    def weights(self, of_chebyshev: arb_mat) -> arb_mat:
-        """Functionals of the interpolant as weights on the values at the nodes, given their values on each T_k."""
-        return of_chebyshev * self._to_chebyshev
+    @functools.cached_property
+    def nodes(self) -> list[arb]:
+        return [arb.cos_pi_fmpq(fmpq(2 * k + 1, 2 * self.degree)) for k in range(self.degree)]
 
-    def values(self, formula: Term, rows: Segment, columns: Segment) -> arb_mat:
-        """The formula with s at the nodes of one segment and t at those of the other."""
-        if not formula.symbols:
-            shape = self._count(rows), self._count(columns)
-            return arb_mat(*shape, [enclose(formula, {}, {})] * math.prod(shape))
+    @functools.cached_property
+    def transform(self) -> arb_mat:
+        """The matrix that takes values at the nodes to Chebyshev coefficients."""
+        degree = self.degree
+        turn = [arb.cos_pi_fmpq(fmpq(k, 2 * degree)) * 2 / degree for k in range(4 * degree)]
+        later = [[turn[j * (2 * k + 1) % (4 * degree)] for k in range(degree)] for j in range(1, degree)]
+        return arb_mat([[arb(1) / degree] * degree, *later])
+
+    def on_line(self, formula: Term, interval: Segment) -> list[arb]:
+        """The interpolant's Chebyshev coefficients, for a formula in one variable, by a fast Fourier transform."""
+        times = (place(interval, z) for z in self.nodes)
+        values = [enclose(formula, {"s": time, "t": time}, {}) for time in times]
+        spectrum = acb.dft([*values, *reversed(values)])
+        phases = (acb(fmpq(-j, 2 * self.degree)).exp_pi_i() for j in range(self.degree))
+        first, *later = ((x * phase).real / self.degree for x, phase in zip(spectrum, phases, strict=False))
+        return [first / 2, *later]
+
+    def on_square(self, formula: Term, rows: Segment, columns: Segment) -> arb_mat:
+        """The interpolant's Chebyshev coefficients, with s in one interval and t in the other."""
         in_s, in_t = (
-            [self._known_at(formula, name, place(segment, z)) for z in self.nodes[: self._count(segment)]]
-            for name, segment in (("s", rows), ("t", columns))
+            [_known_at(formula, name, place(interval, z)) for z in self.nodes]
+            for name, interval in (("s", rows), ("t", columns))
         )
-        return arb_mat([[enclose(formula, s | t, known | also) for t, also in in_t] for s, known in in_s])
-
-    def _count(self, segment: Segment) -> int:
-        return 1 if segment.is_point else self.degree
-
-    @staticmethod
-    def _known_at(formula: Term, name: str, time: arb) -> tuple[dict[str, arb], dict[Term, arb]]:
-        """A box for one variable, and the balls of the largest parts of the formula that need no other."""
-        box = {name: time}
-        return box, {part: enclose(part, box, {}) for part in _parts_in(formula, name)}
+        values = arb_mat([[enclose(formula, s | t, known | also) for t, also in in_t] for s, known in in_s])
+        return self.transform * values * self.transform.transpose()
 
     def error(self, formula: Term, rows: Segment, columns: Segment, derivatives: int) -> arb:
         """A bound on the error's derivatives, where `derivatives` is p + p′."""
-        variables = (not rows.is_point) + (not columns.is_point)
-        if variables == 0 or not formula.symbols:
+        if not formula.symbols:
             return arb(0)
-        factor, power = (4, 2 * derivatives) if variables == 1 else (24, 2 * derivatives + 1)
+        factor, power = (
+            (4, 2 * derivatives) if rows.is_point or columns.is_point else (24, 2 * derivatives + 1)
+        )
         radius = arb(self.radius)
         ratio = (1 + arb(1) / self.degree) ** power / radius
         require(ratio < 1, "the degree of interpolation is too low for the ellipse")
         tail = self.degree**power / radius**self.degree / (1 - ratio)
         return factor * ellipse_bound(formula, rows, columns, self.radius) * tail
+
+
+def _known_at(formula: Term, name: str, time: arb) -> tuple[dict[str, arb], dict[Term, arb]]:
+    """A box for one variable, and the balls of the largest parts of the formula that need no other."""
+    box = {name: time}
+    return box, {part: enclose(part, box, {}) for part in _parts_in(formula, name)}
 
 
 @cached
@@ -138,4 +144,4 @@ def _sizes(formula: Term, names: str, around: Segment, along: Segment, radius: a
 def _halves(box: _Box) -> list[_Box]:
     widest = max(range(len(box)), key=lambda side: box[side].rad())
     ends = box[widest].lower(), box[widest].upper()
-    return [_Box(*box[:widest], box[widest].mid().union(end), *box[widest + 1 :]) for end in ends]
+    return [box._replace(**{_Box._fields[widest]: box[widest].mid().union(end)}) for end in ends]

@@ -24,7 +24,7 @@ from flint import arb, arb_mat
 
 def derivatives_for(exponent: arb) -> int:
     """A whole number p ≥ (1 + α)/2."""
-    return int(((1 + exponent) / 2).upper().ceil().unique_fmpz())
+    return int(((1 + exponent) / 2).upper().fmpq().ceil())
 
 
 class Modes:

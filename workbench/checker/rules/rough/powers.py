@@ -45,7 +45,7 @@ class _Term:
         self.logarithmic, self.exponent = power.logarithmic, enclose(power.exponent, {}, {})
         self.beta: Any = arb_series([self.exponent, 1], prec=2) if power.logarithmic else self.exponent
         self.coefficient = coefficient * (-self.beta * STRETCH.log()).exp()
-        strength = -2 / arb.pi() * self.coefficient * (self.beta + 1).gamma() * (self.beta / 2).sin_pi()
+        strength: Any = -2 / arb.pi() * self.coefficient * (self.beta + 1).gamma() * (self.beta / 2).sin_pi()
         self.strength: arb = strength[1] if power.logarithmic else strength
 
     def factors(self, u: arb, v: arb, count: int) -> list[tuple[list[arb], list[arb]]]:
@@ -99,7 +99,7 @@ class PowerSum:
             "the leading power at the diagonal is not proved to be that of a covariance",
         )
         require(all(x.exponent > self.exponent for x in self.terms[1:]), "two exponents are not told apart")
-        exponents = (*self.polynomial, *(term.exponent for term in self.terms))
+        exponents = [*map(arb, self.polynomial), *(term.exponent for term in self.terms)]
         self.highest_exponent = functools.reduce(arb.max, exponents, self.exponent)
         self.derivatives = derivatives_for(self.exponent)
         self.rest_bound = _rest_bound(series, 2 * self.derivatives)

@@ -46,7 +46,9 @@ class GivenSet:
 
     def __init__(self, pieces: list[Piece], discretisation: Discretisation, vanishes: bool) -> None:
         self.pieces, self.discretisation, self.vanishes = pieces, discretisation, vanishes
-        self.own = discretisation.between(pieces, pieces)
+        own = discretisation.between(pieces, pieces)
+        # The section, and a bound on all that it lacks but the powers' entries beyond it.
+        self.matrix, self.error = own.matrix, own.error + own.beyond
         self.masses = arb_mat([[mass] for piece in pieces for mass in piece.masses])
         self.trial: list[int] = []
         self.far_norms: dict[int, arb] = {}
@@ -61,27 +63,27 @@ class GivenSet:
                 self.far_norms.update(zip(low, far_norms, strict=True))
                 below, above = piece.rough.powers.high_mode_range(len(low))
                 self.tails.append(Tail(low, range(low.stop, start), below, above, norm_bound(far_norms)))
-        self.floor = variance_floor(self.own.matrix + self._constant_kernel(), self.own.error, self.tails)
+        self.floor = variance_floor(self.matrix + self._constant_kernel(), self.error, self.tails)
 
     def _constant_kernel(self) -> arb_mat:
         level = arb(0)
         if self.vanishes:
             least_mass = min(piece.masses[0].mid() for piece in self.pieces)
-            level = (_LEVEL * norm_bound(self.own.matrix.entries()) / least_mass**2).mid()
+            level = (_LEVEL * norm_bound(self.matrix.entries()) / least_mass**2).mid()
         return self.masses * level * self.masses.transpose()
 
     def predict(self, target: Combination) -> tuple[Combination, arb]:
         """A combination of this set's low modes, and a bound on its distance from the best prediction."""
         cross = self.discretisation.between(self.pieces, target.pieces)
-        return self.fit(cross.matrix * target.weights, cross.error * target.length)
+        return self.fit(cross.matrix * target.weights, (cross.error + cross.beyond) * target.length)
 
     def fit(self, wanted: arb_mat, error: arb) -> tuple[Combination, arb]:
         """As `predict`, for a variable whose covariances with all the modes are within `error` of those `wanted`."""
         weights, multiplier = self._solve(wanted)
         prediction = Combination(self.pieces, weights)
-        in_section = norm_bound((wanted - self.own.matrix * weights - self.masses * multiplier).entries())
+        in_section = norm_bound((wanted - self.matrix * weights - self.masses * multiplier).entries())
         residual = norm_bound([in_section, self.beyond_section(weights)])
-        return prediction, (residual + error + self.own.error * prediction.length) / self.floor.sqrt()
+        return prediction, (residual + error + self.error * prediction.length) / self.floor.sqrt()
 
     def beyond_section(self, weights: arb_mat) -> arb:
         """A bound on the norm of the covariances of the low part of a combination with the far modes."""
@@ -92,12 +94,12 @@ class GivenSet:
 
         Nothing rests on their accuracy. The mass is made exactly 1, so the first weight is then a ball.
         """
-        rows = [[self.own.matrix[m, n] for n in self.trial] for m in self.trial]
+        rows = [[self.matrix[m, n] for n in self.trial] for m in self.trial]
         right = [[wanted[n, 0]] for n in self.trial]
         if self.vanishes:
             masses = [self.masses[n, 0] for n in self.trial]
-            rows = [*([*row, mass] for row, mass in zip(rows, masses, strict=True)), [*masses, 0]]
-            right.append([1])
+            rows = [*([*row, mass] for row, mass in zip(rows, masses, strict=True)), [*masses, arb(0)]]
+            right.append([arb(1)])
         solution = arb_mat(rows).solve(arb_mat(right), nonstop=True, algorithm="approx").mid().entries()
         weights = arb_mat(wanted.nrows(), 1)
         for n, weight in zip(self.trial, solution, strict=False):

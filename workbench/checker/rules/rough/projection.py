@@ -14,7 +14,7 @@ import itertools
 import math
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, arb_mat, fmpq
 
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.balls import enclose
@@ -23,11 +23,13 @@ from workbench.checker.algebra.signs import Segment, point
 from workbench.checker.algebra.terms import Term, require
 from workbench.checker.rules.rough.discretisation import Discretisation, Sizes
 from workbench.checker.rules.rough.hull import Hull
+from workbench.checker.rules.rough.interpolation import Interpolation
 from workbench.checker.rules.rough.prediction import Combination, GivenSet, covariance
 from workbench.checker.rules.rough.question import Question, meeting_hull, meets, posed, value_at
 
 MAX_MODES = 160
 MAX_DEGREE = 400
+MAX_LINE_DEGREE = 6000
 MAX_RADIUS = 16
 MAX_SET_MODES = 800
 MAX_CHAIN_MODES = 3200
@@ -35,6 +37,7 @@ MAX_PIECES = 100
 # The precision is what interpolation can deliver, plus enough for the cancellation in a series and a kernel's scales.
 _BITS_A_UNIT_OF_CUT = 3
 _SPARE_BITS = 128
+_MOST_DELIVERED_BITS = 1600
 
 
 def enclose_projection(
@@ -43,7 +46,8 @@ def enclose_projection(
     """A ball that holds Cov(X_first, P_1 ... P_k X_second), where P_i predicts from `chain[i - 1]`.
 
     >>> scope = Scope.read("(s^(3/2) + t^(3/2) - abs(s - t)^(3/2))/2", [])
-    >>> proof = {"by": "rough", "modes": 20, "degree": 40, "radius": "5", "cut": 6, "origin": None}
+    >>> fine = {"degree": 40, "radius": "5"}
+    >>> proof = {"by": "rough", "modes": 20, "square": fine, "line": fine, "cut": 6, "origin": None}
     >>> times, given = map(scope.constant, ["1/5", "9/10"]), scope.intervals([["2/5", "3/5"]])
     >>> enclose_projection(*times, [given], proof, scope).str(8, radius=False)
     '0.17939138'
@@ -58,11 +62,8 @@ def enclose_projection(
         max(modes, default=0) <= MAX_SET_MODES and sum(modes) <= MAX_CHAIN_MODES,
         "the given sets have too many modes",
     )
-    bits = (
-        _SPARE_BITS
-        + _BITS_A_UNIT_OF_CUT * sizes.cut
-        + math.ceil(sizes.degree * math.log2(float(sizes.radius)))
-    )
+    delivered = max(x.degree * math.log2(float(x.radius)) for x in (sizes.square, sizes.line))
+    bits = _SPARE_BITS + _BITS_A_UNIT_OF_CUT * sizes.cut + min(math.ceil(delivered), _MOST_DELIVERED_BITS)
     with working_precision(bits):
         ball = _enclosure(question, sizes) * enclose(question.factor, {}, {})
     require(ball.is_finite(), "the enclosure is not finite")
@@ -70,14 +71,19 @@ def enclose_projection(
 
 
 def _read_sizes(proof: dict[str, Any], scope: Scope) -> Sizes:
-    radius = scope.constant(proof["radius"])
-    require(radius.op == "number" and 1 < radius.value <= MAX_RADIUS, "the radius is out of range")
     return Sizes(
         modes=whole(proof["modes"], range(1, MAX_MODES + 1)),
-        degree=whole(proof["degree"], range(1, MAX_DEGREE + 1)),
-        radius=fmpq(int(radius.value.numerator), int(radius.value.denominator)),
+        square=_read_interpolation(proof["square"], MAX_DEGREE, scope),
+        line=_read_interpolation(proof["line"], MAX_LINE_DEGREE, scope),
         cut=whole(proof["cut"], range(1, MAX_MODES + 1)),
     )
+
+
+def _read_interpolation(described: dict[str, Any], most: int, scope: Scope) -> Interpolation:
+    radius = scope.constant(described["radius"])
+    require(radius.op == "number" and 1 < radius.value <= MAX_RADIUS, "the radius is out of range")
+    exact = fmpq(int(radius.value.numerator), int(radius.value.denominator))
+    return Interpolation(whole(described["degree"], range(1, most + 1)), exact)
 
 
 def _enclosure(question: Question, sizes: Sizes) -> arb:
@@ -86,7 +92,8 @@ def _enclosure(question: Question, sizes: Sizes) -> arb:
         return enclose(value_at(question.kernel, *times), {}, {})
     chain = _Chain(question, sizes)
     forward, forward_errors = chain.predictions(question.first, chain.sets)
-    backward, backward_errors = (x[::-1] for x in chain.predictions(question.second, chain.sets[::-1]))
+    backward, backward_errors = chain.predictions(question.second, chain.sets[::-1])
+    backward, backward_errors = backward[::-1], backward_errors[::-1]
     # Now forward[i] is u_i and backward[i] is v_(i+1).
     value = chain.covariance(forward[0], backward[0])
     for u, (v, next_v) in zip(forward[1:], itertools.pairwise(backward), strict=True):
@@ -122,7 +129,7 @@ class _Chain:
     def predictions(self, time: Term, sets: list[GivenSet]) -> tuple[list[Combination], list[arb]]:
         """X at the time and its predictions from each set in turn, with the error that each step adds."""
         start = self.discretisation.pieces[point(time)]
-        combinations, errors = [Combination([start], start.weights.inv())], []
+        combinations, errors = [Combination([start], arb_mat([[1 / start.constant]]))], []
         for given in sets:
             target = combinations[-1]
             hull = self._hull_for(given, target)

@@ -37,6 +37,8 @@ MAX_SERIES_TERMS = 300
 MARGIN = 1 / 32
 # An economised binomial agrees with the true one beyond this exponent, which suffices if the process is not C².
 _ECONOMISED_ORDER = 6
+# Its exponents reach this share of the cut. The remaining room is for products with other series.
+_ECONOMISED_SHARE = 0.8
 # Cancellation is tested up to this power, which covers the Matérn kernel of smoothness 7/2.
 _EXACT_ORDERS = 5
 _BEYOND_EVERY_CUT = arb(10**6)
@@ -71,7 +73,7 @@ class Series:
 
     @property
     def kept_norm(self) -> arb:
-        return sum(map(abs, self.terms.values()), arb(0))
+        return sum((abs(coefficient) for coefficient in self.terms.values()), arb(0))
 
     def __add__(self, other: "Series") -> "Series":
         terms = dict(self.terms)
@@ -160,6 +162,10 @@ class Expansion:
                 return sum(self._of_parts(term), Series({}))
             case "mul":
                 return functools.reduce(self._product, self._of_parts(term))
+            case "pow" if term.args[0].op == "pow" and term.args[1].whole is not None:
+                # One power of the base converges further than a power of its series, as in 1/sqrt(1 + x).
+                base, exponent = term.args[0].args
+                return self._power(self.of(base), exponent * term.args[1])
             case "pow":
                 return self._power(self.of(term.args[0]), term.args[1])
             case "log":
@@ -227,8 +233,7 @@ class Expansion:
         least, reach = self._least_exponent(x), x.kept_norm.upper()
         require(least > 0, "the argument of a series does not vanish at the diagonal")
         greatest = functools.reduce(arb.max, (self.ball(power.exponent) for power in x.terms), least)
-        # Half the room below the cut is left for products with other series.
-        degree = min(int(self.cut / 2 / float(greatest)), MAX_SERIES_TERMS - 1)
+        degree = min(int(self.cut * _ECONOMISED_SHARE / float(greatest)), MAX_SERIES_TERMS - 1)
         contact = int(_ECONOMISED_ORDER / float(least))
         positive = x.rest.is_zero() and all(coefficient > 0 for coefficient in x.terms.values())
         if not (positive and reach > _HALF and contact < degree):
@@ -308,7 +313,7 @@ class Expansion:
                 if ratio < 1:
                     return total + term.scaled(weight(k) / (1 - ratio))
             total += term.scaled(weight(k))
-            factor = math.prod(a + k for a in upper) / math.prod(b + k for b in denominators)
+            factor = math.prod((a + k for a in upper), start=arb(1)) / math.prod(b + k for b in denominators)
             term = self._product(term, x).scaled(factor)
         raise Rejected("the series at the diagonal is not proved to converge across a given interval")
 

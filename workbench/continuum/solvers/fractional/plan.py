@@ -3,6 +3,7 @@
 These are guesses from the checker's own bounds. A poor one costs digits or time, and never gives a false digit.
 """
 
+import bisect
 import itertools
 import math
 from collections.abc import Iterator
@@ -15,7 +16,7 @@ from workbench.checker.algebra.signs import Segment, point
 from workbench.checker.algebra.terms import Rejected, Term, require
 from workbench.checker.rules.rough import projection as rule
 from workbench.checker.rules.rough.discretisation import Sizes, analytic_part
-from workbench.checker.rules.rough.interpolation import ellipse_bound
+from workbench.checker.rules.rough.interpolation import Interpolation, ellipse_bound
 from workbench.checker.rules.rough.powers import PowerSum
 from workbench.checker.rules.rough.question import Question, meeting_hull, meets
 from workbench.checker.rules.rough.series import TooManyTerms
@@ -25,11 +26,14 @@ from workbench.checker.rules.rough.splitting import split
 # The first radius is this power of the one that reaches another piece. If it fails, its logarithm is bisected.
 _FIRST_SHARE = 0.97
 _BISECTIONS = 7
-_RADIUS_DENOMINATOR = 4096
+_RADIUS_DENOMINATOR = 2**16
 _CUTS = (6, 9, 12, 16, 21, 28, 36, 48, 64, 88, 120, 150)
 _LEAST_DEGREE = 12
-_SPARE_DIGITS = 2
-# Each further attempt doubles the modes, and asks the other errors to be this much smaller.
+# The smoother the process, the nearer to dependent are its lowest modes.
+_SPARE_DIGITS_A_DERIVATIVE = 2
+# A time near an interval needs a high degree, but few modes if the other time is far. So that is tried first.
+_MODES_FOR_A_NEAR_TIME = 48
+# Each further attempt doubles the modes, and asks the other errors to be smaller by the next power of this.
 _TIGHTENING = 1e-3
 # Coercivity cannot be proved if the higher powers may cancel nearly all of the leading one.
 _MOST_CANCELLED = 0.9
@@ -40,7 +44,7 @@ _WORK_THROUGH_A_HULL = _WORK // 6
 _DIGITS_THROUGH_A_HULL = 6
 
 
-class Square(NamedTuple):
+class Pair(NamedTuple):
     """Two pieces, and the formula that is interpolated on their product."""
 
     formula: Term
@@ -82,23 +86,15 @@ def _least_modes(powers: PowerSum) -> int:
     return math.ceil(float(powers.highest_exponent)) + 2 * powers.derivatives + 1
 
 
-class Plan:
-    """What can be known of a question before its matrices are built. Raises Rejected if it is out of reach."""
+class Ellipse:
+    """Nearly the widest ellipse in which the formulas of some pairs are all bounded, and the degrees that it needs."""
 
-    def __init__(self, question: Question) -> None:
-        self.hull = meeting_hull(question.chain)
-        sets = [*question.chain, [self.hull]] if self.hull else question.chain
-        self.most_degree = _largest_section(sets, through_hull=self.hull is not None)
-        self.most_modes = min(rule.MAX_MODES, self.most_degree // 2)
-        intervals = [x for x in dict.fromkeys(itertools.chain(*sets)) if not x.is_point]
-        self.expansions = {x: Expansions(question.kernel, x, self.most_modes) for x in intervals}
-        self.squares = [Square(analytic_part(question.kernel, *x), *x) for x in _pairs(question, sets)]
+    def __init__(self, pairs: list[Pair], expansions: dict[Segment, Expansions]) -> None:
+        self.pairs, self.expansions = [pair for pair in pairs if pair.formula.symbols], expansions
         self.radius = self._widest_radius()
-        self.bounds = [ellipse_bound(*square, self.radius) for square in self.squares]
 
     def _widest_radius(self) -> fmpq:
-        """Nearly the widest ellipse in which every formula is bounded."""
-        reaches = (_reach(x.rows, x.columns) for x in self.squares if x.rows != x.columns)
+        reaches = (_reach(pair.rows, pair.columns) for pair in self.pairs if pair.rows != pair.columns)
         low, high = 1.0, min([rule.MAX_RADIUS, *reaches]) ** _FIRST_SHARE
         if self._is_bounded(high):
             return _rational(high)
@@ -110,33 +106,60 @@ class Plan:
 
     def _is_bounded(self, radius: float) -> bool:
         try:
-            return all(ellipse_bound(*square, _rational(radius)).is_finite() for square in self.squares)
+            return all(ellipse_bound(*pair, _rational(radius)).is_finite() for pair in self.pairs)
         except Rejected:
             return False
+
+    def interpolation(self, tolerance: arb, most: int) -> Interpolation:
+        """Of the least degree whose error, in the units of the modes, is within the tolerance."""
+        degrees = range(_LEAST_DEGREE, most)
+        enough = bisect.bisect(degrees, False, key=lambda degree: self._is_within(degree, tolerance))
+        return Interpolation(min(_LEAST_DEGREE + enough, most), self.radius)
+
+    def _is_within(self, degree: int, tolerance: arb) -> bool:
+        total = arb(0)
+        for pair in self.pairs:
+            sides = [self.expansions[piece] for piece in pair[1:] if not piece.is_point]
+            try:
+                error = Interpolation(degree, self.radius).error(*pair, sum(x.derivatives for x in sides))
+            except Rejected:
+                return False
+            total += error / min(x.strength for x in sides)
+        return bool(total < tolerance)
+
+
+class Plan:
+    """What can be known of a question before its matrices are built. Raises Rejected if it is out of reach."""
+
+    def __init__(self, question: Question) -> None:
+        self.hull = meeting_hull(question.chain)
+        sets = [*question.chain, [self.hull]] if self.hull else question.chain
+        self.most_degree = _largest_section(sets, through_hull=self.hull is not None)
+        self.most_modes = min(rule.MAX_MODES, self.most_degree // 2)
+        intervals = [x for x in dict.fromkeys(itertools.chain(*sets)) if not x.is_point]
+        self.expansions = {x: Expansions(question.kernel, x, self.most_modes) for x in intervals}
+        pairs = [Pair(analytic_part(question.kernel, *x), *x) for x in _pairs(question, sets)]
+        self.square = Ellipse([x for x in pairs if not x.columns.is_point], self.expansions)
+        self.line = Ellipse([x for x in pairs if x.columns.is_point], self.expansions)
 
     def attempts(self, digits: int) -> Iterator[Sizes]:
         """Ever finer sizes, the first of which is likely to give the digits, until the limits are reached."""
         digits = min(digits, _DIGITS_THROUGH_A_HULL) if self.hull else digits
-        tolerance, modes = arb(10) ** -(digits + _SPARE_DIGITS), 0
-        while modes < self.most_modes:
-            degrees = range(_LEAST_DEGREE, self.most_degree, 2)
-            degree = next((x for x in degrees if self._interpolation_error(x) < tolerance), self.most_degree)
+        spare = _SPARE_DIGITS_A_DERIVATIVE * max(x.derivatives for x in self.expansions.values())
+        tolerance, modes = arb(10) ** -(digits + spare), 0
+        for attempt in itertools.count(1):
+            square = self.square.interpolation(tolerance, self.most_degree)
+            line = self.line.interpolation(tolerance, rule.MAX_LINE_DEGREE)
             cut, least_modes = self._cut(tolerance)
-            modes = max(2 * modes, (degree + 1) // 2, least_modes)
+            modes = max(
+                2 * modes, square.degree // 2, min(line.degree // 2, _MODES_FOR_A_NEAR_TIME), least_modes
+            )
             # An attempt just short of the last would nearly double the work.
-            modes = self.most_modes if 3 * modes > 2 * self.most_modes else modes
-            yield Sizes(modes, degree, self.radius, cut)
-            tolerance *= _TIGHTENING
-
-    def _interpolation_error(self, degree: int) -> arb:
-        """Roughly the bound of the checker, in the units of the modes."""
-        total = arb(0)
-        for square, bound in zip(self.squares, self.bounds, strict=True):
-            if square.formula.symbols:
-                sides = [self.expansions[piece] for piece in square[1:] if not piece.is_point]
-                growth = degree ** (sum(2 * x.derivatives for x in sides) + len(sides) - 1)
-                total += 24 * bound * growth / min(x.strength for x in sides)
-        return total / arb(self.radius) ** degree
+            if 3 * modes > 2 * self.most_modes:
+                yield Sizes(self.most_modes, square, line, cut)
+                return
+            yield Sizes(modes, square, line, cut)
+            tolerance *= _TIGHTENING**attempt
 
     def _cut(self, tolerance: arb) -> tuple[int, int]:
         """The first cut that leaves little enough of every series, or else the best; and the modes that it needs."""
@@ -167,12 +190,12 @@ def _largest_section(sets: list[list[Segment]], through_hull: bool) -> int:
 
 
 def _pairs(question: Question, sets: list[list[Segment]]) -> list[tuple[Segment, Segment]]:
-    """The pairs of pieces, not both points, between which the kernel is interpolated."""
+    """The pairs of pieces, not both points, between which the kernel is interpolated. A point comes second."""
     neighbours = itertools.pairwise([[point(question.first)], *question.chain, [point(question.second)]])
     within = (itertools.combinations_with_replacement(given, 2) for given in sets)
     across = (itertools.product(*pair) for pair in neighbours if not meets(*pair))
     pairs = dict.fromkeys(itertools.chain(*within, *across))
-    return [pair for pair in pairs if not all(piece.is_point for piece in pair)]
+    return [(y, x) if x.is_point else (x, y) for x, y in pairs if not (x.is_point and y.is_point)]
 
 
 def _reach(first: Segment, second: Segment) -> float:

@@ -11,6 +11,7 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.terms import Rejected, Term, require
 from workbench.checker.rules.rough import projection as rule
 from workbench.checker.rules.rough.discretisation import Sizes
+from workbench.checker.rules.rough.interpolation import Interpolation
 from workbench.checker.rules.rough.question import Chain, has_no_variance, posed, value_at
 from workbench.continuum import proofs
 from workbench.continuum.obstacles import Cause, Obstacle
@@ -59,6 +60,7 @@ def enclose_projection(
 
 
 def _origins(candidates: list[str], scope: Scope) -> list[str]:
+    """The times without variance. With one of them, the kernel's singularity there may drop out."""
     return [x for x in dict.fromkeys(candidates) if has_no_variance(scope.kernel, scope.constant(x))]
 
 
@@ -69,15 +71,29 @@ def _attempts(
     require(sum(map(len, chain)) <= rule.MAX_PIECES, "the given sets have too many pieces")
     question = posed(*times, chain, None if origin is None else scope.constant(origin), scope)
     # Without an interval there is nothing to discretise, and the degree sets only the precision.
-    attempts: Iterable[Sizes] = [Sizes(1, min(digits + 1, rule.MAX_DEGREE), fmpq(rule.MAX_RADIUS), 1)]
+    precision = Interpolation(min(digits + 1, rule.MAX_DEGREE), fmpq(rule.MAX_RADIUS))
+    attempts: Iterable[Sizes] = [Sizes(1, precision, precision, 1)]
     if any(not piece.is_point for given in question.chain for piece in given):
         attempts = Plan(question).attempts(digits)
-    return ({"by": "rough", **x._asdict(), "radius": str(x.radius), "origin": origin} for x in attempts)
+    return (_proof(sizes, origin) for sizes in attempts)
+
+
+def _proof(sizes: Sizes, origin: str | None) -> proofs.Json:
+    square, line = ({"degree": x.degree, "radius": str(x.radius)} for x in (sizes.square, sizes.line))
+    return {
+        "by": "rough",
+        "modes": sizes.modes,
+        "square": square,
+        "line": line,
+        "cut": sizes.cut,
+        "origin": origin,
+    }
 
 
 def _narrowest(
     times: tuple[Term, Term], chain: Chain, attempts: Iterator[proofs.Json], digits: int, scope: Scope
 ) -> Enclosure | Obstacle:
+    """The first ball that has the digits, or else the narrowest that the checker gives."""
     tolerance = _deviation(times[0], scope) * _deviation(times[1], scope) / 10**digits
     best: Enclosure | Obstacle = Obstacle(Cause.TOO_LARGE, "the given sets have too many pieces")
     while proof := next(attempts, None):
