@@ -113,9 +113,11 @@ def _overlap_summary(sample: Sample, graph: PointGraph, is_overlap: Mask) -> tup
     enough if the graph were right, and averages of short stretches stand for the others.
     """
     is_linked = graph.linked_to(~is_overlap)
-    usable = np.ones(sample.curves, dtype=bool) if sample.seen is None else sample.seen[is_linked].all(axis=0)
+    usable = np.ones(sample.curves, dtype=bool)
+    if sample.seen is not None:
+        usable &= sample.seen[is_linked].all(axis=0)
     others = sample.points[is_overlap & ~is_linked]
-    count = min(len(others), _AVERAGES, np.count_nonzero(usable) // _CURVES_PER_AVERAGE)
+    count = min(len(others), _AVERAGES, int(usable.sum()) // _CURVES_PER_AVERAGE)
     averages = [stretch.mean(axis=0) for stretch in np.array_split(others, count)] if count else []
     return np.vstack([sample.points[is_linked], *averages]), usable
 

@@ -114,7 +114,7 @@ class CurveSource:
             threshold=cut,
             partition=partition,
             notes=(*self.notes, published.LARGE_RIDGE_NOTE) if found.dominates else self.notes,
-            depends_on_ridge=bool(found.dominates),
+            depends_on_ridge=found.dominates,
             curves=self.sample.curves,
             source=self,
             known_tests=tests,

@@ -145,7 +145,7 @@ class _Chain:
             self.breaks[firsts] | self.breaks[seconds],
         ]
         place = np.select(places, [1, 2, 3], default=0)
-        is_all_inside = ~place.any(axis=1)
+        is_all_inside = place.max(axis=1) == 0
 
         def step(state: Floats, position: int, backwards: bool) -> Floats:
             if is_all_inside[position]:

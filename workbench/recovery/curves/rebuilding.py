@@ -69,7 +69,7 @@ def _joins(factor: Floats, squares: list[slice]) -> Iterator[tuple[Floats, slice
 
 def _fewest_columns(factor: Floats) -> Floats:
     """A factor of the same covariance that is no wider than it is tall."""
-    return factor if factor.shape[1] <= len(factor) else np.linalg.qr(factor.T, mode="r").T
+    return factor if factor.shape[1] <= len(factor) else np.transpose(np.linalg.qr(factor.T, mode="r"))
 
 
 def _squared_norm_of_product(left: Floats, right: Floats) -> float:

@@ -77,7 +77,7 @@ class Sample:
         values = self.points[windows]
         if self.seen is None:
             return values, np.ones((len(windows), self.curves), dtype=bool)
-        is_complete = self.seen[windows].all(axis=1)
+        is_complete: Mask = np.logical_and.reduce(self.seen[windows], axis=1)
         used = is_complete[:, None, :]
         values *= used
         values -= values.sum(axis=2, keepdims=True) / np.maximum(used.sum(axis=2, keepdims=True), 1)

@@ -47,8 +47,8 @@ def on_grid(visits: Visits, cells: int | None, notes: tuple[str, ...]) -> CurveT
     if not len(visits.values):
         raise InputError("there are no measurements")
     order = np.lexsort((visits.values, visits.times, visits.subjects))
-    subjects, times, values = (column[order] for column in visits)
-    subjects = np.unique(subjects, return_inverse=True)[1]
+    subjects = np.unique(visits.subjects[order], return_inverse=True)[1]
+    times, values = visits.times[order], visits.values[order]
     grid, points = np.unique(times, return_inverse=True)
 
     is_step = (np.diff(subjects) == 0) & (np.diff(points) > 0)

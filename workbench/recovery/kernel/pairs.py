@@ -190,7 +190,7 @@ class PairJudge:
         """Remove the edge at each boundary where the process before it is independent of the process after."""
         ends = np.array(boundaries, dtype=float)
         for cell, boundary in enumerate(boundaries[1:-1]):
-            before, after = (np.linspace(*ends[side : side + 2], 6)[1:-1] for side in (cell, cell + 1))
+            before, after = (np.linspace(ends[side], ends[side + 1], 6)[1:-1] for side in (cell, cell + 1))
             block = self.example.float_matrix(np.r_[before, after])
             seems_zero = np.abs(block[:4, 4:]).max() <= 1e-12 * np.abs(block).max()
             if seems_zero and self._ask([(self.low, boundary)], [(boundary, self.high)], []):
@@ -222,10 +222,10 @@ class PairJudge:
         """Whether the separation equation holds; None if that is undecided."""
         if self._has_given_up:
             return None
-        sets = [
+        one, other, held = (
             ", ".join(f"{readable(a)}:{readable(b)}" for a, b in spans) for spans in (first, second, given)
-        ]
-        verdict = is_independent(self.kernel, *sets[:2], given=sets[2], assume=assume, time_limit=_TIME_LIMIT)
+        )
+        verdict = is_independent(self.kernel, one, other, given=held, assume=assume, time_limit=_TIME_LIMIT)
         self._undecided += verdict.status == "undecided"
         return {"proved": True, "refuted": False}.get(verdict.status)
 

@@ -81,7 +81,7 @@ class DenseCovariance(FloatCovariance):
             return None
         ridge_shares = inverse.ridges * np.diag(inverse.precision)
         return RidgeNorms(
-            self.norms(inverse, cell_of), inverse.noise(rounding), np.median(ridge_shares) > 0.5
+            self.norms(inverse, cell_of), inverse.noise(rounding), _is_mostly_ridge(ridge_shares)
         )
 
 
@@ -118,8 +118,13 @@ class LowRankCovariance(FloatCovariance):
             norms[i, j] = norms[j, i] = largest_singular_value(block) / ridge
         ridge_shares = 1 - row_products(correction, correction)
         return RidgeNorms(
-            spread(norms, kept, cell_of[-1] + 1), rounding * condition, np.median(ridge_shares) > 0.5
+            spread(norms, kept, cell_of[-1] + 1), rounding * condition, _is_mostly_ridge(ridge_shares)
         )
+
+
+def _is_mostly_ridge(shares: Floats) -> bool:
+    """Whether the ridge is over half of a typical point's variance given all the others."""
+    return bool(np.median(shares) > 0.5)
 
 
 def constant_points_note(varying: Mask) -> tuple[str, ...]:

@@ -149,7 +149,7 @@ class MatrixSource:
             threshold=cut,
             partition=partition,
             notes=notes,
-            depends_on_ridge=is_singular or bool(found.dominates),
+            depends_on_ridge=is_singular or found.dominates,
             matrix=self.matrix,
             block_norms=found.norms,
             ridge_used=ridge,

@@ -58,8 +58,8 @@ def precision_norms(
     exact_weights = each(exact, np.array([1] * len(given) if weights is None else weights, dtype=object))
     _weights(exact_weights, len(given))
     checked_setting(float(exact(ridge)), "ridge")
-    source = ExactSource.of_matrix(given, exact_weights)
-    return source.norms_to_digits(ridge, _cell_of(cells, len(given)), digits)
+    exact_source = ExactSource.of_matrix(given, exact_weights)
+    return exact_source.norms_to_digits(ridge, _cell_of(cells, len(given)), digits)
 
 
 def operator_matrices(
