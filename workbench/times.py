@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 
 from workbench.arguments import real_array
 from workbench.errors import InputError
+from workbench.stamps import Stamp, find_stamp, stamp_numbers
 
 _DATES = ("datetime64", "datetime", "date")
 _DURATIONS = ("timedelta64", "timedelta")
+_NUMBER = re.compile(r"[+-]?\d*[.,]?\d+([eE][+-]?\d+)?")
 _ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ]\d.*)?)?")
-# A hyphen straight after a letter, as in "day-1", is not a minus sign.
-_NUMBER_IN_WORDS = re.compile(r"(\D*?)((?:(?<![^\W\d])-)?\d*\.?\d+(?:[eE][+-]?\d+)?)(\D*)")
 
 
 class Times(NamedTuple):
@@ -80,24 +80,29 @@ def heading_times(headings: Iterable[Any]) -> Times:
     values = np.full(len(headings), np.nan)
     if not commonest:
         return Times(values)
-    found = read_times(list(commonest.values()), "the headings")
+    times = list(commonest.values())
+    if any(isinstance(time, Stamp) for time in times):
+        numbers = stamp_numbers(times, [headings[column] for column in commonest])
+        times = [float(number.replace(",", ".")) for number in numbers]
+    found = read_times(times, "the headings")
     values[list(commonest)] = found.values
     return found._replace(values=values)
 
 
 def _form_and_time(heading: Any) -> tuple[object, Any] | None:
+    """The form of a heading, which all the times of a table share, and the time in it; None if it has none."""
     if not isinstance(heading, str):
         kind = pd.api.types.infer_dtype([heading], skipna=False)
         if kind in ("integer", "floating", "decimal"):
-            return ("", ""), heading
+            return "number", heading
         return (kind, heading) if kind in (*_DATES, *_DURATIONS, "period") else None
     text = heading.strip()
     if _ISO_DATE.fullmatch(text):
         return "text date", text
-    if match := _NUMBER_IN_WORDS.fullmatch(text):
-        before, number, after = match.groups()
-        return (before.casefold(), after.casefold().removesuffix("s")), float(number)
-    return None
+    if _NUMBER.fullmatch(text):
+        return "number", float(text.replace(",", "."))
+    stamp = find_stamp(text)
+    return stamp and (stamp.words, stamp)
 
 
 def _days(durations: pd.TimedeltaIndex) -> NDArray[np.float64]:

@@ -110,6 +110,17 @@ def test_independent_halves_are_not_joined():
     assert list(found.graph.edges) == [(0, 1), (2, 3)]
 
 
+@pytest.mark.parametrize("kernel", ["1 - abs(s-t)", "exp(-abs(s-t)) + 1"])
+def test_the_graph_of_a_canonical_completion_gives_back_its_cover(kernel):
+    found = wb.recover_graph(kernel=wb.complete(kernel, "0:3/5, 2/5:1"), cells=5)
+    assert found.intervals == [(0, 0.6), (0.4, 1)]
+
+
+def test_a_kernel_with_no_value_at_the_ends_of_its_interval():
+    found = wb.recover_graph(kernel="(min(s,t) - s*t)/sqrt(s*(1-s)*t*(1-t))", cells=5)
+    assert np.array_equal(found.adjacency, p.band(5))
+
+
 def test_parameters():
     markov = wb.recover_graph(kernel="exp(-θ*abs(s-t))", assume="θ > 0", cells=4)
     assert np.array_equal(markov.adjacency, p.band(4)) and markov.settled.all()

@@ -78,6 +78,14 @@ def test_dates_may_be_given_as_times_and_other_columns_are_skipped():
     assert found.times.tolist() == list(range(10, 18)) and "'patient'" in found.notes[0]
 
 
+def test_summary_rows_and_names_are_not_curves_and_a_countdown_runs_forwards():
+    frame = pd.DataFrame(CURVES[:, :3], columns=["pre", "mid", "post"])
+    frame.loc["Mean"] = frame.mean()
+    found = wb.recover_graph(frame.assign(id=range(61)))
+    assert np.allclose(found.covariance, np.cov(CURVES[:, :3].T)) and "Mean" in found.notes[0]
+    assert wb.recover_graph(frame.set_axis(["T-30", "T-10", "T-5"], axis=1)).times.tolist() == [-30, -10, -5]
+
+
 def test_what_is_left_out_is_noted():
     found = wb.recover_graph(np.vstack([CURVES, np.full(8, np.nan)]))
     assert found.curves == 60 and not found.has_gaps and "1 of the 61 curves" in found.notes[0]

@@ -136,15 +136,12 @@ class _Chain:
         at_first_side = self._transitions(self.size * self.prior, 0.5)
         at_last_side = self._transitions(self.prior, 0.5)
         at_break = self._transitions(_START_AT_BREAK * self.prior, _END_AT_BREAK)
-        transitions = np.array([inside, at_first_side, at_last_side, at_break])
+        transitions = np.array([inside, at_break, at_first_side, at_last_side])
         firsts = np.arange(length + 1)[:, None]
         seconds = np.minimum(firsts + lags, self.size - 1)
-        places = [
-            firsts <= self.order,
-            seconds >= self.size - self.order - 1,
-            self.breaks[firsts] | self.breaks[seconds],
-        ]
-        place = np.select(places, [1, 2, 3], default=0)
+        is_at_break = (self.breaks[firsts] | self.breaks[seconds]) & (firsts > 0)
+        is_at_first_side, is_at_last_side = firsts <= self.order, seconds >= self.size - self.order - 1
+        place = np.select([is_at_break, is_at_first_side, is_at_last_side], [1, 2, 3], default=0)
         is_all_inside = place.max(axis=1) == 0
 
         def step(state: Floats, position: int, backwards: bool) -> Floats:

@@ -1,5 +1,6 @@
 """Curves as users hold them (an array, a wide DataFrame, a long table), checked and put on one grid."""
 
+import re
 import sys
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from workbench.arguments import real_array
 from workbench.errors import InputError
-from workbench.recovery.arrays import Floats
+from workbench.recovery.arrays import Floats, Mask
 from workbench.recovery.curves.visits import CurveTable, Visits, on_grid
 from workbench.recovery.partition import grid_times
 
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 
 # The squares of the values must neither overflow nor underflow.
 _MAGNITUDES = (1e-140, 1e140)
+# Rows with these names are summaries. The second kind may be subjects (Max, SD) unless the first is there too.
+_SUMMARY = re.compile(r"mean|average|median|variance|sum|total", re.IGNORECASE)
+_SHORT_SUMMARY = re.compile(r"sd|std|se|sem|var|min|max|n|count", re.IGNORECASE)
+_NAMES = re.compile(r"(.*[ _])?id|idnum|subject|patient|curve|name|index|unnamed: 0", re.IGNORECASE)
 
 
 class Columns(NamedTuple):
@@ -42,8 +47,11 @@ def read_curves(curves: Any, times: Any, names: dict[str, Hashable], cells: int 
 def _read_wide(curves: Any, times: Any, cells: int | None) -> CurveTable:
     """Curves given one a row."""
     notes: tuple[str, ...] = ()
-    if times is None and _is_frame(curves):
-        curves, times, notes = _split_headings(curves)
+    if _is_frame(curves):
+        curves, notes = _without_summaries(curves)
+        if times is None:
+            curves, times, on_headings = _split_headings(curves)
+            notes += on_headings
     values = _table_of_numbers(curves)
     grid = grid_times(times, values.shape[1])
     values, notes = values[:, grid.order], notes + grid.notes
@@ -96,6 +104,23 @@ def _column(table: "pd.DataFrame", name: Hashable) -> "pd.Series":
     return table[name]
 
 
+def _matching(pattern: re.Pattern[str], labels: "pd.Index") -> Mask:
+    return np.array(
+        [isinstance(label, str) and bool(pattern.fullmatch(label)) for label in labels], dtype=bool
+    )
+
+
+def _without_summaries(frame: "pd.DataFrame") -> tuple["pd.DataFrame", tuple[str, ...]]:
+    """A wide DataFrame without its rows called Mean, SD, Total and the like, and a note of those."""
+    is_summary = _matching(_SUMMARY, frame.index)
+    if not is_summary.any():
+        return frame, ()
+    is_summary |= _matching(_SHORT_SUMMARY, frame.index)
+    return frame[~is_summary], (
+        f"skipped rows that summarise the others: {', '.join(frame.index[is_summary])}",
+    )
+
+
 def _split_headings(frame: "pd.DataFrame") -> tuple["pd.DataFrame", Floats | None, tuple[str, ...]]:
     """The columns of a wide DataFrame that are headed by times, those times, and notes on the rest."""
     from workbench.times import heading_times
@@ -104,7 +129,11 @@ def _split_headings(frame: "pd.DataFrame") -> tuple["pd.DataFrame", Floats | Non
     timed = np.flatnonzero(~np.isnan(times))
     is_stacked = frame.columns.nlevels > 1 and len(np.unique(times)) < len(times)  # Several variables a time.
     if len(timed) < max(2, len(times) / 2) or is_stacked:
-        return frame, None, ("the headings are not times, so the columns are taken as evenly spaced",)
+        notes = ("the headings are not times, so the columns are taken as evenly spaced",)
+        is_name = _matching(_NAMES, frame.columns)
+        if is_name.any():
+            notes += (f"skipped columns that name the curves: {', '.join(frame.columns[is_name])}",)
+        return frame.loc[:, ~is_name], None, notes
     for column in np.flatnonzero(np.isnan(times)):
         if frame.columns.get_level_values(-1).isna()[column]:
             raise InputError(

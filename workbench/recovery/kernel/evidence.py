@@ -4,13 +4,13 @@ On an ordinary grid a smooth process leaks: given the rest, distant points stay 
 misses the derivatives between them. No threshold tells that leak from a faint edge. So each node of the grid
 here is a cluster of points 10⁻⁷⁷ apart, one for the value and one for each derivative that the process has.
 The leak is then below 10⁻³⁰, and any larger partial correlation between two nodes is taken for an edge.
+A prediction that needs a whole stretch of the process, as in a canonical completion, still leaks.
 
 The nodes are the cells' ends, their images under the kernel's kinks, and the midpoints between those. The
 precision between two nodes is the inner product, in the kernel's Hilbert space, of the two functions that
 interpolate 1 at one node and 0 at all others. It vanishes unless the limiting graph passes beside that pair.
 """
 
-from bisect import bisect_left, bisect_right
 from itertools import accumulate, pairwise
 from math import comb
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from workbench.arithmetic import working_precision
 from workbench.arithmetic.rational import from_flint
 from workbench.errors import InputError
 from workbench.kernels import Kernel
-from workbench.recovery.arrays import Floats, Mask
+from workbench.recovery.arrays import Floats, Mask, band
 from workbench.recovery.kernel.kinks import Kinks
 from workbench.recovery.precision.balls import ZERO_DIGITS, cholesky, invert_balls
 
@@ -100,10 +100,34 @@ def clustered_evidence(
     between_nodes = _partial_correlations(kernel, clusters, per_node)
     if between_nodes is None:
         return None
-    # A node on a boundary belongs to the cells on both sides of it.
-    touching = [slice(bisect_left(nodes, a), bisect_right(nodes, b)) for a, b in pairwise(boundaries)]
-    strength = np.array([[between_nodes[one, other].max() for other in touching] for one in touching])
-    return Evidence(strength > 10.0**-ZERO_DIGITS, strength, fits_kinks)
+    number = {node: k for k, node in enumerate(nodes)}
+    on_lines = {(number[time], number[image]) for time in ends for image in kinks.images(time, number)}
+    strength = _between_cells(between_nodes, [number[boundary] for boundary in boundaries], on_lines)
+    return Evidence(strength > 0, strength, fits_kinks)
+
+
+def _between_cells(between_nodes: Floats, ends: list[int], on_lines: set[tuple[int, int]]) -> Floats:
+    """The strongest link that each pair of cells holds, or 0; the nodes `ends` are the cells' ends.
+
+    A node on a boundary is known from either side of it, so its links could be drawn in several pairs. They
+    add a pair only if no joined pair holds them already, and then the one nearest the diagonal. But a link
+    `on_lines` joins all the cells that meet there, as the diagonal does.
+    """
+    links = np.where(between_nodes > 10.0**-ZERO_DIGITS, between_nodes, 0)
+    cells = len(ends) - 1
+    cells_of = [[k for k in range(cells) if ends[k] <= node <= ends[k + 1]] for node in range(len(links))]
+    own_nodes = [[node for node, owners in enumerate(cells_of) if owners == [k]] for k in range(cells)]
+    strength = np.array([[links[np.ix_(one, other)].max() for other in own_nodes] for one in own_nodes])
+    strength[band(cells, 1)] = 1
+
+    for first, second in np.argwhere(np.triu(links)).tolist():
+        pairs = [(i, j) for i in cells_of[first] for j in cells_of[second]]
+        if (first, second) not in on_lines:
+            is_held = any(strength[pair] for pair in pairs)
+            pairs = [] if is_held else [min(pairs, key=lambda pair: pair[1] - pair[0])]
+        for i, j in pairs:
+            strength[i, j] = strength[j, i] = strength[i, j] or links[first, second]
+    return strength
 
 
 def _partial_correlations(kernel: Kernel, clusters: list[list[sympy.Expr]], per_node: int) -> Floats | None:

@@ -4,7 +4,7 @@ The lines of a limiting graph lie along them, and along their repeats: a process
 edges at lags w, 2w, and so on. A grid shows such lines without blurring only if the kinks map it to itself.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 import sympy
@@ -63,6 +63,14 @@ class Kinks:
             found |= new
             waiting += new
         return sorted(found) if len(found) <= most else None
+
+    def images(self, time: sympy.Expr, among: Container[sympy.Expr]) -> Iterator[sympy.Expr]:
+        """The later times `among` these that a line, or a repeat of it, pairs with `time`."""
+        for slope, intercept in self.lines:
+            earlier = time
+            while (image := (slope * earlier + intercept).expand()) in among and image > earlier:
+                yield image
+                earlier = image
 
 
 def _switches(formula: sympy.Expr) -> set[sympy.Expr]:

@@ -1,9 +1,10 @@
 """Decide which pairs of cells the graph of a kernel joins.
 
-Two cells are joined if together they touch the limiting graph: if they, or any slightly larger two, are
-dependent given the process everywhere else (Waghmare and Panaretos, *Continuously Indexed Graphical Models*,
-2024). The limiting graph holds the diagonal, so neighbours are joined unless the process falls apart between
-them into two independent ones. In order:
+Two cells are joined if they are dependent given the process on all the others. That leaves out dependence that
+sits exactly on the cells' ends, which the graph must hold too: it is drawn in cells that touch it, and shows
+when they are slightly widened. So the result is a picture of the limiting graph (Waghmare and Panaretos,
+*Continuously Indexed Graphical Models*, 2024). That holds the diagonal, so neighbours are joined unless the
+process falls apart between them into two independent ones. In order:
 
 1. If every interval separates its past from its future, the limiting graph is the diagonal.
 2. Otherwise `evidence` proposes a graph, and `is_independent` checks it and has the last word.
@@ -14,7 +15,7 @@ A pair is *settled* if its answer rests on a proof.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 
@@ -34,8 +35,8 @@ from workbench.recovery.precision.balls import ZERO_DIGITS
 # A question takes from a hundredth of a second to several, about as the square of the formula's length. All
 # are asked if their number times that square is at most _EFFORT, or if they are few; otherwise only some.
 _EFFORT, _FEW_QUESTIONS, _SPOT_CHECKS = 2000, 6, 2
-# The seconds allowed to one question, and how many may go undecided before no more are asked.
-_TIME_LIMIT, _UNDECIDED_ALLOWED = 5.0, 2
+# The seconds allowed to one question. After one about cells goes undecided no more are asked, unless all must be.
+_TIME_LIMIT, _TIME_LIMIT_FOR_ALL = 5.0, 20.0
 # Cells that only touch the limiting graph are dependent once they are widened by this share of a cell.
 _WIDENING = sympy.Rational(1, 100)
 
@@ -65,11 +66,11 @@ class PairJudge:
     high: sympy.Expr
     prove_all: bool = False
     progress: Callable[[int, int], None] | None = None
-    _undecided: int = field(default=0, init=False)
+    _obstacle: str = field(default="", init=False)  # Why the last undecided question was.
 
     def decide(self, boundaries: list[sympy.Expr]) -> Pairs:
         """The graph between the cells that have these ends."""
-        cells, self._undecided = len(boundaries) - 1, 0
+        cells, self._obstacle = len(boundaries) - 1, ""
         if cells <= 2 or self._has_the_diagonal:
             pairs = Pairs(band(cells, 1), np.ones((cells, cells), dtype=bool))
         elif moving := Kinks.of(self.kernel.expression).parameters:
@@ -81,6 +82,9 @@ class PairJudge:
             pairs = self._check(evidence, boundaries)
         else:
             pairs = self._separating_domain(boundaries)
+        if self._obstacle and not pairs.settled.all():
+            pairs = replace(pairs, notes=(*pairs.notes, f"a proof was sought: {self._obstacle}"))
+        self._obstacle = ""
         self._part_independent_neighbours(pairs, boundaries)
         return pairs
 
@@ -104,7 +108,7 @@ class PairJudge:
     def _check(self, evidence: Evidence, boundaries: list[sympy.Expr]) -> Pairs:
         """Check the proposed graph: all that each cell is not joined to at once, and then each edge.
 
-        If that is too much work, only the first cells and the faintest edges are checked, unless one fails.
+        If that is too much work, only the first cells, the longest edge and the faintest are checked, unless one fails.
         """
         cells = len(boundaries) - 1
         joined, settled = evidence.joined | band(cells, 1), band(cells, 1)
@@ -126,6 +130,10 @@ class PairJudge:
 
         waiting = np.argwhere(np.triu(~settled)).tolist()
         waiting.sort(key=lambda pair: (not joined[tuple(pair)], evidence.strength[tuple(pair)]))
+        # The longest edge sets the follow-up, so it is checked first.
+        if edges := [pair for pair in waiting if joined[tuple(pair)]]:
+            longest = max(edges, key=lambda pair: pair[1] - pair[0])
+            waiting.insert(0, waiting.pop(waiting.index(longest)))
         for done, (i, j) in enumerate(waiting):
             if (done >= _SPOT_CHECKS or not joined[i, j]) and not is_thorough:
                 break
@@ -141,14 +149,10 @@ class PairJudge:
 
         notes = []
         if unsettled := np.count_nonzero(np.triu(~settled)):
-            remedy = (
-                "no proof was found"
-                if self._has_given_up or self.prove_all
-                else "--prove-all, or prove_all=True, asks for every proof"
-            )
+            remedy = "" if self._obstacle else "; --prove-all, or prove_all=True, asks for every proof"
             notes.append(
                 f"{unsettled} pairs of cells are not settled: they rest on numerical evidence, in which a "
-                f"partial correlation under 1e-{ZERO_DIGITS} counts as 0 ({remedy})"
+                f"partial correlation under 1e-{ZERO_DIGITS} counts as 0{remedy}"
             )
             if not evidence.fits_kinks:
                 notes.append(
@@ -214,7 +218,7 @@ class PairJudge:
 
     @property
     def _has_given_up(self) -> bool:
-        return self._undecided >= _UNDECIDED_ALLOWED and not self.prove_all
+        return bool(self._obstacle) and not self.prove_all
 
     def _ask(
         self, first: list[Span], second: list[Span], given: list[Span], assume: Assumptions | None = None
@@ -225,8 +229,19 @@ class PairJudge:
         one, other, held = (
             ", ".join(f"{readable(a)}:{readable(b)}" for a, b in spans) for spans in (first, second, given)
         )
-        verdict = is_independent(self.kernel, one, other, given=held, assume=assume, time_limit=_TIME_LIMIT)
-        self._undecided += verdict.status == "undecided"
+        time_limit = _TIME_LIMIT_FOR_ALL if self.prove_all else _TIME_LIMIT
+        try:
+            verdict = is_independent(
+                self.kernel, one, other, given=held, assume=assume, time_limit=time_limit
+            )
+        except InputError as error:
+            # A kernel with no value at an end of the interval still has a graph inside it.
+            if not {self.low, self.high} & set((error.witness or {}).get("point", ())):
+                raise
+            self._obstacle = str(error)
+            return None
+        if verdict.status == "undecided" and assume is None:
+            self._obstacle = verdict.reason
         return {"proved": True, "refuted": False}.get(verdict.status)
 
 
