@@ -143,7 +143,7 @@ def affordable_links(sample: Sample, band: Regressions, order: int) -> tuple[int
     """
     curves = np.median(band.used.sum(axis=1))
     highest_degree = int(min((curves - 1) // 2, _HIGHEST_DEGREE))
-    if sample.seen is None:
+    if sample.seen is None or sample.size == 1:
         return highest_degree, order
     neighbours_seen = np.count_nonzero(sample.seen[1:] & sample.seen[:-1]) / np.count_nonzero(
         sample.seen[:-1]

@@ -59,9 +59,7 @@ def sufficient_cliques(
             return True
         rebuilt = rebuild(cliques)
         assert rebuilt.sampling_error is not None
-        return rebuilt.distance <= _SAMPLING_ERRORS_ALLOWED * rebuilt.sampling_error * np.sqrt(
-            graph.inflation
-        )
+        return rebuilt.distance <= _SAMPLING_ERRORS_ALLOWED * rebuilt.sampling_error
 
     if is_sufficient(0):
         return widened(0)

@@ -125,7 +125,7 @@ class CurveSource:
         if partition.cells > 1 and not np.triu(supported, 1).any():
             raise InputError(
                 f"no two cells are seen together in {FEWEST_TOGETHER} curves, so the data support no pair: "
-                "ask for fewer cells"
+                "ask for fewer cells, or give only whole curves"
             )
         scores, threshold = _as_score(log_odds), float(_as_score(cell_tests.best_cut(log_odds)))
         is_smooth = self.points().fit.mostly_determined
