@@ -8,7 +8,7 @@ import pytest
 
 import workbench as wb
 from tests.recovery import processes as p
-from workbench.recovery.kernel import pairs
+from workbench.recovery.kernel import pairs, questions
 from workbench.verdict import Verdict
 
 
@@ -51,7 +51,7 @@ def test_the_tent():
 def no_proofs(monkeypatch):
     """Leave the numerical evidence on its own."""
     undecided = Verdict("independent", "undecided", "no search was made")
-    monkeypatch.setattr(pairs, "is_independent", lambda *sets, **options: undecided)
+    monkeypatch.setattr(questions, "is_independent", lambda *sets, **options: undecided)
 
 
 @pytest.mark.parametrize("power", [12, 60])

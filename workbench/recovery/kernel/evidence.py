@@ -44,11 +44,13 @@ _ROWS_AT_ONCE = 16
 class Evidence(NamedTuple):
     """The pairs of cells that seem `joined`, and the `strength` of each as a partial correlation.
 
+    Pairs are `only_touching` if their dependence sits on their ends.
     `fits_kinks` is false if no affordable grid is mapped to itself by the kinks, so lines may be too thick.
     """
 
     joined: Mask
     strength: Floats
+    only_touching: Mask
     fits_kinks: bool
 
 
@@ -102,12 +104,18 @@ def clustered_evidence(
         return None
     number = {node: k for k, node in enumerate(nodes)}
     on_lines = {(number[time], number[image]) for time in ends for image in kinks.images(time, number)}
-    strength = _between_cells(between_nodes, [number[boundary] for boundary in boundaries], on_lines)
-    return Evidence(strength > 0, strength, fits_kinks)
+    strength, only_touching = _between_cells(
+        between_nodes, [number[boundary] for boundary in boundaries], on_lines
+    )
+    return Evidence(strength > 0, strength, only_touching, fits_kinks)
 
 
-def _between_cells(between_nodes: Floats, ends: list[int], on_lines: set[tuple[int, int]]) -> Floats:
-    """The strongest link that each pair of cells holds, or 0; the nodes `ends` are the cells' ends.
+def _between_cells(
+    between_nodes: Floats, ends: list[int], on_lines: set[tuple[int, int]]
+) -> tuple[Floats, Mask]:
+    """The strongest link that each pair of cells holds, or 0, and the pairs that hold links only on their ends.
+
+    The nodes `ends` are the cells' ends.
 
     A node on a boundary is known from either side of it, so its links could be drawn in several pairs. They
     add a pair only if no joined pair holds them already, and then the one nearest the diagonal. But a link
@@ -119,6 +127,7 @@ def _between_cells(between_nodes: Floats, ends: list[int], on_lines: set[tuple[i
     own_nodes = [[node for node, owners in enumerate(cells_of) if owners == [k]] for k in range(cells)]
     strength = np.array([[links[np.ix_(one, other)].max() for other in own_nodes] for one in own_nodes])
     strength[band(cells, 1)] = 1
+    is_inside = strength > 0
 
     for first, second in np.argwhere(np.triu(links)).tolist():
         pairs = [(i, j) for i in cells_of[first] for j in cells_of[second]]
@@ -127,7 +136,7 @@ def _between_cells(between_nodes: Floats, ends: list[int], on_lines: set[tuple[i
             pairs = [] if is_held else [min(pairs, key=lambda pair: pair[1] - pair[0])]
         for i, j in pairs:
             strength[i, j] = strength[j, i] = strength[i, j] or links[first, second]
-    return strength
+    return strength, (strength > 0) & ~is_inside
 
 
 def _partial_correlations(kernel: Kernel, clusters: list[list[sympy.Expr]], per_node: int) -> Floats | None:
