@@ -21,7 +21,7 @@ _SCORES = {
     "tests": "tests of conditional independence",
     "published": "precision norms above the threshold",
     "zeros": "precision blocks that are not zero",
-    "continuum": "the cells that touch the limiting graph",
+    "continuum": "a picture of the limiting graph",
 }
 
 
