@@ -140,7 +140,7 @@ class PairJudge:
         length = max(sympy.count_ops(self.kernel.expression), 1)
         is_cheap = questions <= max(_FEW_QUESTIONS, _EFFORT / length**2)
         may_hide_an_edge = edges == 0 and self.ask.every_interval_separates is False
-        return self.prove_all or is_cheap or may_hide_an_edge or not evidence.fits_kinks
+        return bool(self.prove_all or is_cheap or may_hide_an_edge or not evidence.fits_kinks)
 
     def _separating_domain(self, boundaries: list[sympy.Expr]) -> Pairs:
         """For each cell, the shortest run of the cells after it that separates it from all that follows."""
