@@ -37,8 +37,8 @@ MAX_SERIES_TERMS = 300
 MARGIN = 1 / 32
 # An economised binomial agrees with the true one beyond this exponent, which suffices if the process is not C².
 _ECONOMISED_ORDER = 6
-# Its exponents reach this share of the cut. The remaining room is for products with other series.
-_ECONOMISED_SHARE = 0.8
+# Its exponents stop this far below the cut, or at half of it, since its last coefficients are large.
+_ROOM_FOR_PRODUCTS = 30
 # Cancellation is tested up to this power, which covers the Matérn kernel of smoothness 7/2.
 _EXACT_ORDERS = 5
 _BEYOND_EVERY_CUT = arb(10**6)
@@ -88,7 +88,7 @@ class Series:
 
     def scaled(self, factor: arb | int) -> "Series":
         terms = {power: coefficient * factor for power, coefficient in self.terms.items()}
-        return Series(terms, self.rest * abs(factor), self.order, self.logarithmic)
+        return Series(terms, self.rest * abs(arb(factor)), self.order, self.logarithmic)
 
     def without(self, power: Power) -> "Series":
         terms = {kept: coefficient for kept, coefficient in self.terms.items() if kept != power}
@@ -233,7 +233,9 @@ class Expansion:
         least, reach = self._least_exponent(x), x.kept_norm.upper()
         require(least > 0, "the argument of a series does not vanish at the diagonal")
         greatest = functools.reduce(arb.max, (self.ball(power.exponent) for power in x.terms), least)
-        degree = min(int(self.cut * _ECONOMISED_SHARE / float(greatest)), MAX_SERIES_TERMS - 1)
+        degree = min(
+            int(max(self.cut / 2, self.cut - _ROOM_FOR_PRODUCTS) / float(greatest)), MAX_SERIES_TERMS - 1
+        )
         contact = int(_ECONOMISED_ORDER / float(least))
         positive = x.rest.is_zero() and all(coefficient > 0 for coefficient in x.terms.values())
         if not (positive and reach > _HALF and contact < degree):
