@@ -1,6 +1,7 @@
 """What is particular to floating point: shared factorisations, units, tolerances and honest warnings."""
 
 import tracemalloc
+import warnings
 
 import numpy as np
 import pytest
@@ -148,3 +149,17 @@ def test_a_band_needs_little_more_memory_than_its_result():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.5 * partial.nbytes
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_function_returns_an_indefinite_completion(seed):
+    factor = np.random.default_rng(seed).standard_normal((38, 38)) * 0.2 ** np.arange(38)
+    partial = hidden(factor @ factor.T, band_mask(38, 6 + 3 * seed))
+    with warnings.catch_warnings(action="ignore", category=AccuracyWarning):
+        for options in ({}, {"tolerance": 1e-6}):
+            found = (
+                wb.complete_matrix(partial, **options),
+                wb.matrices.random_completion(partial, 0, **options),
+            )
+            witnesses = wb.matrices.uniqueness(partial, **options).completions or ()
+            assert all(least_eigenvalue(full) > -1e-10 for full in (*found, *witnesses))

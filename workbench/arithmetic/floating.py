@@ -49,6 +49,13 @@ def is_semidefinite(matrix: Matrix, slack: float) -> bool:
     return bool(np.isfinite(unit).all()) and not dpotrf(unit.T, lower=1, clean=0, overwrite_a=1)[1]
 
 
+def shrunk(values: Matrix, amount: float) -> Matrix:
+    """The same variances, with correlations that are those of the matrix plus `amount` times its diagonal."""
+    result = values / (1 + amount)
+    np.fill_diagonal(result, values.diagonal())
+    return result
+
+
 def regression_weights(covariance: Matrix, cross: Matrix) -> Matrix:
     """The weights of the best linear prediction, in floating point, for one problem or a stack of them.
 

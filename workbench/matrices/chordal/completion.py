@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbench.arithmetic.floating import Floating, is_semidefinite
+from workbench.arithmetic.floating import Floating, is_semidefinite, shrunk, unit_diagonal
 from workbench.arithmetic.protocol import Arithmetic, Matrix
 from workbench.matrices.chordal.accuracy import float_chain, with_ridge
 from workbench.matrices.chordal.steps import Step, clique_steps, fill, in_given_order
@@ -47,6 +47,15 @@ def canonical(arithmetic: Arithmetic, partial: Chordal) -> tuple[Matrix, list[St
     return in_given_order(fill(arithmetic, partial, steps), partial), steps
 
 
+def never_indefinite(completion: Matrix) -> tuple[Matrix, list[str]]:
+    """The last resort for floats that rounding has left indefinite: shrink all correlations, with a note."""
+    if is_semidefinite(completion, NEGLIGIBLE_EIGENVALUE):
+        return completion, []
+    amount = -np.linalg.eigvalsh(unit_diagonal(completion)[0])[0]
+    note = f"to keep the result a covariance, all its correlations were shrunk by {amount:.0e} of themselves"
+    return shrunk(completion, amount), [note]
+
+
 def _are_short(fractions: Matrix, digits: int) -> bool:
     """Whether a regression on this block is faster in fractions than in balls, going by the length of its result."""
     from flint import fmpq_mat
@@ -72,6 +81,10 @@ def _complete_floats(partial: Partial, progress: Progress) -> Completion:
     matrix = in_given_order(matrix, chordal)
     if partial.uneven:
         np.copyto(matrix, partial.values, where=partial.known)
+    notes, moved = chain.notes, 0.0
+    if chain.ridge > NEGLIGIBLE_EIGENVALUE:  # taking so large a ridge off again may have left it indefinite
+        matrix, remarks = never_indefinite(matrix)
+        notes, moved = notes + remarks, float(np.nanmax(np.abs(matrix - partial.values)))
     return Completion(
-        matrix, partial.known, "canonical", "float", chain.rank, chain.error, tuple(chain.notes)
+        matrix, partial.known, "canonical", "float", chain.rank, chain.error, tuple(notes), moved=moved
     )

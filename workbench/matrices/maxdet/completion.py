@@ -13,7 +13,7 @@ from workbench.arithmetic.floating import EPSILON, deviations
 from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.domains.elimination import components
 from workbench.errors import InputError
-from workbench.matrices.chordal.completion import NEGLIGIBLE_EIGENVALUE, complete_chordal
+from workbench.matrices.chordal.completion import complete_chordal, never_indefinite
 from workbench.matrices.evaluation import accuracy_notes
 from workbench.matrices.input.entries import read_entries
 from workbench.matrices.input.partial import Partial
@@ -109,32 +109,27 @@ def _in_floats(component: Partial, found: Maximum) -> _Part:
             error = max(error, min(1.0, EPSILON / max(found.least_eigenvalue, EPSILON)))
         return _Part(matrix, size, error, tuple(accuracy_notes(error)))
     unresolved = unresolved_correlation(component)
-    error, moved = max(found.error, unresolved), 0.0
-    notes = [
+    error = max(found.error, unresolved)
+    note = (
         "every completion is singular, or nearly so; the result is the limit of those of greatest "
-        f"determinant as a ridge vanishes, to about {error:.0e}",
-        *accuracy_notes(unresolved),
-    ]
-    eigenvalues = np.linalg.eigvalsh(found.correlations)
-    if eigenvalues[0] < -NEGLIGIBLE_EIGENVALUE:
-        matrix /= 1 - eigenvalues[0]
-        np.fill_diagonal(matrix, entries.diagonal())
-        moved = float(np.nanmax(np.abs(matrix - entries)))
-        notes.append(f"to keep it a covariance, all correlations were shrunk by {-eigenvalues[0]:.0e}")
-    return _Part(
-        matrix, int(np.count_nonzero(eigenvalues > np.sqrt(found.shift))), error, tuple(notes), moved
+        f"determinant as a ridge vanishes, to about {error:.0e}"
     )
+    matrix, remarks = never_indefinite(matrix)
+    rank = int(np.count_nonzero(np.linalg.eigvalsh(found.correlations) > np.sqrt(found.shift)))
+    moved = float(np.nanmax(np.abs(matrix - entries)))
+    return _Part(matrix, rank, error, (note, *accuracy_notes(unresolved), *remarks), moved)
 
 
 def _from_exact_entries(component: Partial, found: Maximum) -> _Part:
     """Floats if they leave no doubt about the rank; otherwise the exact face, and floats only at the very end."""
+    from workbench.matrices.maxdet.on_face import Budget
     from workbench.matrices.maxdet.singular import Unsettled, maximiser, settle
 
     least = 0.0 if found.shift else found.least_eigenvalue
     if least > _WELL_CONDITIONED:
         return _in_floats(component, found)
     try:
-        settled = settle(component)
+        settled = settle(component, Budget())
     except Unsettled:
         if least > SURELY_DEFINITE:
             return _in_floats(component, found)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -18,10 +18,13 @@ from workbench.matrices.maxdet.central_path import NoCompletion, follow_path
 from workbench.matrices.maxdet.dense import DenseProblem
 from workbench.matrices.report import Progress
 
+if TYPE_CHECKING:
+    from workbench.matrices.maxdet.chordal_extension import SparseProblem
+
 MAX_NONCHORDAL_ROWS = 2_000
 
 _FEWEST_SPARSE_ROWS = 40  # with fewer, the dense equations are faster (timed)
-_RETRIED_DENSE = 300  # rows; the dense equations follow the path closer to a singular matrix
+_RETRIED_DENSE = 300  # rows; the dense equations may follow the path closer to a singular matrix
 _GREY_VARIANCE = 1e-10  # conditional variances up to this are too close to the least shift to be resolved
 _AUDITED_ROWS = 30  # of each clique
 
@@ -42,13 +45,7 @@ def float_maximum(partial: Partial, rows: Indices, progress: Progress = None) ->
     if pair := first_where(np.abs(correlations) > 1 + Floating().slack(len(rows))):
         check_block(partial, rows[list(pair)])
     try:
-        found = _sparse_maximum(correlations, progress)
-        if found is None or (found.shift and len(rows) <= _RETRIED_DENSE):
-            if len(rows) > MAX_NONCHORDAL_ROWS:
-                raise InputError(
-                    f"a connected pattern that is neither chordal nor thin is limited to {MAX_NONCHORDAL_ROWS} rows"
-                )
-            found = _maximum_of(DenseProblem(correlations), progress)
+        found = _best_maximum(correlations, progress)
     except NoCompletion as failure:
         _check_cliques(partial, rows)
         cycle, proof = rows[component.structure].tolist(), np.zeros(partial.known.shape)
@@ -90,16 +87,25 @@ def unresolved_correlation(component: Partial) -> float:
     return max(floating.unresolved for floating in audits)
 
 
-def _sparse_maximum(correlations: Matrix, progress: Progress) -> Maximum | None:
-    if len(correlations) < _FEWEST_SPARSE_ROWS:
-        return None
-    from workbench.matrices.maxdet.chordal_extension import sparse_problem  # which loads networkx
+def _best_maximum(correlations: Matrix, progress: Progress) -> Maximum:
+    """By the sparse equations if they are cheaper; by the dense ones if not, or if those may get further."""
+    size, found = len(correlations), []
+    if size >= _FEWEST_SPARSE_ROWS:
+        from workbench.matrices.maxdet.chordal_extension import sparse_problem  # which loads networkx
 
-    problem = sparse_problem(correlations)
-    return None if problem is None else _maximum_of(problem, progress)
+        if (problem := sparse_problem(correlations)) is not None:
+            found.append(_maximum_of(problem, progress))
+            if found[0].shift < _GREY_VARIANCE or size > _RETRIED_DENSE:
+                return found[0]
+    if size > MAX_NONCHORDAL_ROWS:
+        raise InputError(
+            f"a connected pattern that is neither chordal nor thin is limited to {MAX_NONCHORDAL_ROWS} rows"
+        )
+    found.append(_maximum_of(DenseProblem(correlations), progress))
+    return min(found, key=lambda maximum: maximum.shift)
 
 
-def _maximum_of(problem: Any, progress: Progress) -> Maximum:
+def _maximum_of(problem: "DenseProblem | SparseProblem", progress: Progress) -> Maximum:
     unknowns, shift, error = follow_path(problem, progress)
     return Maximum(problem.completion(unknowns, shift), shift, error, problem.least_eigenvalue(unknowns))
 

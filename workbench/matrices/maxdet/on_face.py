@@ -5,7 +5,6 @@ the unknowns. Small problems are solved in Arb, since exact entries may leave a 
 than floats resolve. Larger ones are solved in floating point, which serves only if M is clearly definite.
 """
 
-import math
 from fractions import Fraction
 from functools import partial as bind
 
@@ -22,9 +21,9 @@ from workbench.matrices.maxdet.faces import CONSTANT, Face, Form, Unsettled
 
 MAX_PRECISE_HOLES = 120
 MAX_FACE_HOLES = 2_000
+MAX_FACE_WORK = 100_000_000  # in products of 640 bits; about half a minute
 
-_SPARE_DECADES = 40  # the shift is followed this far below the fourth power of the finest entry's resolution
-_MOST_DECADES = 280  # within the range of a float
+_SPARE_DECADES = 10  # of precision, for a range, which goes closer to a singular matrix than the maximiser
 _LARGEST_SCALED_ENTRY = 4
 _BITS_PER_DECADE = 16  # the Hessian squares the condition, and elimination widens the balls
 
@@ -34,10 +33,23 @@ def as_fraction(number: arb) -> Fraction:
     return int(mantissa) * Fraction(2) ** int(exponent)
 
 
-class FaceProblem:
-    """To be used at the working precision `bits`."""
+class Budget:
+    """The work that is left for Newton's method in Arb. It is counted, so that a refusal does not depend on timing."""
 
-    def __init__(self, face: Face) -> None:
+    def __init__(self, share: float = 1.0) -> None:
+        self.left = share * MAX_FACE_WORK
+
+    def spend(self, holes: int, rows: int, bits: int) -> None:
+        self.left -= (holes**3 + 10 * rows**3 + 3000) * (bits / 640) ** 1.3  # fitted to timings
+        if self.left < 0:
+            raise Unsettled("high precision would take too long")
+
+
+class FaceProblem:
+    """A problem whose shift is followed down to 10^-`decades`. To be used at the working precision `bits`."""
+
+    def __init__(self, face: Face, decades: int, budget: Budget) -> None:
+        self.budget = budget
         self.face, on_basis = face, face.partial.on_rows(face.basis)
         self.holes = np.nonzero(np.triu(~on_basis.known))
         if len(self.holes[0]) > MAX_FACE_HOLES:
@@ -61,10 +73,8 @@ class FaceProblem:
         self.constant /= scale
         self.slopes = np.array([self.gradient(form) for form in forms]).reshape(len(forms), len(self.free))
         self.slopes = self.slopes / scale[self.holes][:, None]
-        height = max(x.height_bits() for x in (*self.constant.flat, *self.slopes.flat))
-        decades = min(_SPARE_DECADES + 4 * height * math.log10(2), _MOST_DECADES)
         self.least_shift = 10.0**-decades if self.is_precise else LEAST_FLOAT_SHIFT
-        self.bits = int(_BITS_PER_DECADE * decades) + 4 * len(face.basis)
+        self.bits = _BITS_PER_DECADE * (decades + _SPARE_DECADES) + 4 * len(face.basis)
         self.zeros = self.arithmetic.zeros(len(self.free))
         self._slopes: Matrix | None = None
 
@@ -91,8 +101,10 @@ class FaceProblem:
         return float(np.linalg.eigvalsh(self.scaled_matrix(unknowns).astype(float))[0])
 
     def newton(self, unknowns: Matrix, shift: float) -> "FaceNewton":
-        points = mapped(arb.mid, unknowns) if self.is_precise else unknowns
-        return FaceNewton(self, self.scaled_matrix(points) + shift * np.eye(len(self.constant)))
+        if self.is_precise:
+            self.budget.spend(len(self.holes[0]), len(self.constant), self.bits)
+            unknowns = mapped(arb.mid, unknowns)
+        return FaceNewton(self, self.scaled_matrix(unknowns) + shift * np.eye(len(self.constant)))
 
     def require_possible(self, newton: "FaceNewton", step: Matrix) -> None:
         times, inverse = self.arithmetic.multiply, newton.inverse
@@ -123,7 +135,9 @@ class FaceNewton:
             self.whitener = _checked(bind(problem.arithmetic.whitener, matrix))
         self.inverse = self.times(self.whitener.T, self.whitener)
         self.slopes = problem.working_slopes()
-        self.system = self.times(self.slopes.T, self.times(hessian(self.inverse, problem.holes), self.slopes))
+        self.system = hessian(self.inverse, problem.holes)
+        if len(problem.free) < len(self.system):  # otherwise the unknowns are the holes themselves
+            self.system = self.times(self.slopes.T, self.times(self.system, self.slopes))
 
     def centring(self, pull: Matrix | None = None) -> Matrix:
         """The step for the log-determinant, plus `pull` · unknowns if that is given."""

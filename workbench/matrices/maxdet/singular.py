@@ -20,8 +20,9 @@ from workbench.matrices.input.partial import Partial
 from workbench.matrices.input.refusals import NoCovariance
 from workbench.matrices.maxdet.central_path import NoCompletion, PathEnd, follow_path
 from workbench.matrices.maxdet.faces import Face, Form, Unsettled, face_of_cliques, solved
-from workbench.matrices.maxdet.on_face import FaceProblem, as_fraction
+from workbench.matrices.maxdet.on_face import Budget, FaceProblem, as_fraction
 
+_DEPTHS = (30, 100, 280)  # decades of the shift, tried in turn; the last is near the end of the floats
 _CLEARLY_DEFINITE = 1e-6  # the least eigenvalue with which floating point is trusted on a face
 _SETTLED_ERROR = 1e-9
 # Guesses to try. The inverse errs by the shift or a root of it, and a denominator by the root of that.
@@ -40,26 +41,25 @@ class Settled(NamedTuple):
     end: PathEnd | None = None
 
 
-def settle(partial: Partial) -> Settled:
+def settle(partial: Partial, budget: Budget) -> Settled:
     """Find that face, or raise `Unsettled`."""
     if partial.mode.kind != "rational":
         raise Unsettled("the entries are not all rational")
     face = face_of_cliques(partial, [])
     while not face.partial.is_chordal:
-        problem = FaceProblem(face)
-        with working_precision(problem.bits):
-            try:
-                end = follow_path(problem)
-            except NoCompletion as failure:
-                raise NoCovariance(
-                    "no completion exists: however the holes are filled, an eigenvalue is negative, by about "
-                    f"{-failure.value:.1e}"
-                ) from None
-            if not end.shift and end.error < _SETTLED_ERROR and _is_definite(problem, end.unknowns):
-                return Settled(face, problem, end)
-            if not problem.is_precise:
-                raise Unsettled("too many entries are left unknown for high precision")
-            face = face_of_cliques(face.partial, face.relations + _exposed_relations(problem, end))
+        for decades in _DEPTHS:
+            problem = FaceProblem(face, decades, budget)
+            with working_precision(problem.bits):
+                end = _path_end(problem)
+                if not end.shift and end.error < _SETTLED_ERROR and _is_definite(problem, end.unknowns):
+                    return Settled(face, problem, end)
+                if not problem.is_precise:
+                    raise Unsettled("too many entries are left unknown for high precision")
+                if relations := _exposed_relations(problem, end):
+                    break
+        else:
+            raise Unsettled("no rational relation among the variables explains it")
+        face = face_of_cliques(face.partial, face.relations + relations)
     return Settled(face)
 
 
@@ -104,6 +104,16 @@ def extreme_correlation(settled: Settled, i: int, j: int, sign: int) -> tuple[fl
         return float(arb(entry) / deviations), gap
 
 
+def _path_end(problem: FaceProblem) -> PathEnd:
+    try:
+        return follow_path(problem)
+    except NoCompletion as failure:
+        raise NoCovariance(
+            "no completion exists: however the holes are filled, an eigenvalue is negative, by about "
+            f"{-failure.value:.1e}"
+        ) from None
+
+
 def _is_definite(problem: FaceProblem, unknowns: Matrix) -> bool:
     if problem.is_precise:
         return Rational().surely_definite(problem.exact_matrix(unknowns))
@@ -113,7 +123,8 @@ def _is_definite(problem: FaceProblem, unknowns: Matrix) -> bool:
 def _exposed_relations(problem: FaceProblem, end: PathEnd) -> list[Form]:
     """The columns of a rational N such that N·S·Nᵀ, for a definite S, is orthogonal to every M of the face.
 
-    Then M·N = 0 in every completion. N·S·Nᵀ is guessed from the inverse at the end of the path.
+    Then M·N = 0 in every completion. N·S·Nᵀ is guessed from the inverse at the end of the path. If no guess
+    can be proved, there are no columns.
     """
     if end.shift:
         inverse = problem.newton(end.unknowns, end.shift).inverse
@@ -125,7 +136,7 @@ def _exposed_relations(problem: FaceProblem, end: PathEnd) -> list[Form]:
             relations = [{a: x for a, x in zip(basis, column, strict=True) if x} for column in columns]
             if _has_definite_multiplier(problem.face, relations, _simplest(middle, longest)):
                 return relations
-    raise Unsettled("no rational relation among the variables explains it")
+    return []
 
 
 def _simplest(balls: Matrix, longest: int) -> Matrix:

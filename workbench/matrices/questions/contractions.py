@@ -16,6 +16,7 @@ from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.errors import InputError
 from workbench.matrices.blocks import complement, first_where, submatrix
 from workbench.matrices.chordal.accuracy import float_chain
+from workbench.matrices.chordal.completion import never_indefinite
 from workbench.matrices.chordal.steps import Step, clique_steps, extend, in_given_order
 from workbench.matrices.evaluation import WARNING_ERROR, accuracy_notes
 from workbench.matrices.input.entries import read_entries
@@ -151,7 +152,9 @@ def _build(checked: Partial, chordal: Chordal, coupling: Callable[[Matrix, Matri
         extend(Floating(), chordal, matrix, step)
         matrix[far, step.new] += left @ coupling(left, right) @ right.T
         matrix[step.new, far] = matrix[far, step.new].T
-    return in_given_order(matrix, chordal)
+    matrix, notes = never_indefinite(in_given_order(matrix, chordal))
+    warn(notes)
+    return matrix
 
 
 def _joins_with_roots(

@@ -11,9 +11,11 @@ import numpy as np
 
 from workbench.arithmetic.protocol import Arithmetic, Indices, Matrix
 from workbench.matrices.blocks import complement, listed, submatrix
+from workbench.matrices.chordal.completion import never_indefinite
 from workbench.matrices.chordal.steps import Step, clique_steps, fill, in_given_order
 from workbench.matrices.evaluation import NO_CORRECT_DIGIT, evaluate
 from workbench.matrices.input.partial import Chordal, Partial, read_partial
+from workbench.matrices.notes import warn
 from workbench.matrices.questions.verdicts import verdict_fields
 from workbench.matrices.validity import answer
 from workbench.verdict import Verdict
@@ -127,6 +129,9 @@ def _two_completions(
 
     variances = partial.values.diagonal()
     first, second = evaluate(partial.mode, compute, (variances[:, None], variances)).values
+    if partial.mode.kind == "float":
+        (first, notes), (second, further_notes) = never_indefinite(first), never_indefinite(second)
+        warn(further_notes or notes)
     return (first, second), pair
 
 

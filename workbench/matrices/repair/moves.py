@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.arithmetic.floating import EPSILON, unit_diagonal
+from workbench.arithmetic.floating import EPSILON, shrunk, unit_diagonal
 from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.errors import InputError
 from workbench.matrices.any_pattern import complete_any_pattern
@@ -75,7 +75,7 @@ def within_rounding(partial: Partial, decimals: int | None) -> Partial | None:
         # Rounding errors that are independent have a spectral norm of about √n half-widths.
         if -found.least_eigenvalue > np.sqrt(len(rows)):
             return None
-        moved = _shrunk(moved, -2 * found.least_eigenvalue * (units[rows] ** 2 / moved.diagonal()).max())
+        moved = shrunk(moved, -2 * found.least_eigenvalue * (units[rows] ** 2 / moved.diagonal()).max())
         outcome = "a valid matrix close by (it is too large to search for one that rounds to them)"
     return _moved(
         partial, rows, moved, f"the entries are no covariance as rounded, and were moved to {outcome}"
@@ -88,8 +88,10 @@ def within_noise(partial: Partial) -> Partial | None:
     # The errors of single precision are large enough to add up, to about √n times one of them.
     most = max(noise if noise == NOISE else noise * np.sqrt(len(partial)), partial.mode.tolerance or 0)
     amount, valid = most, None
-    while amount > EPSILON and is_valid(replace(partial, values=(shrunk := _shrunk(partial.values, amount)))):
-        amount, valid = amount / _SHIFT_GROWTH, shrunk
+    while amount > EPSILON and is_valid(
+        replace(partial, values=(candidate := shrunk(partial.values, amount)))
+    ):
+        amount, valid = amount / _SHIFT_GROWTH, candidate
     if valid is None:
         return None
     reason = "the entries are a covariance only up to noise or the tolerance, so the correlations were shrunk"
@@ -113,7 +115,7 @@ def to_nearest(partial: Partial) -> Partial:
         splitting = Splitting(start, varying.known, _blocks(varying))
         found = nearest_correlations(splitting, correlations, _LEAST_NEAREST_EIGENVALUE)
         lift = max(_LEAST_NEAREST_EIGENVALUE / 2 - found.least_eigenvalue, 0)
-        moved = _shrunk(found.matrix, lift) * np.outer(scale, scale)
+        moved = shrunk(found.matrix, lift) * np.outer(scale, scale)
         np.fill_diagonal(moved, variances[rows])
         remark = " that a limited search could find" if found.cut_short else ""
     return _moved(partial, rows, moved, f"the entries were moved to the nearest valid matrix{remark}")
@@ -132,13 +134,6 @@ def _moved(partial: Partial, rows: Indices, block: Matrix, reason: str) -> Parti
         f"from {partial.values[i, j]:.10g}"
     )
     return partial.moved_to(values, note)
-
-
-def _shrunk(values: Matrix, amount: float) -> Matrix:
-    """The same variances, with correlations that are those of the matrix plus `amount` times its diagonal."""
-    shrunk = values / (1 + amount)
-    np.fill_diagonal(shrunk, values.diagonal())
-    return shrunk
 
 
 def _others_are_constants(partial: Partial, rows: Indices) -> bool:

@@ -17,6 +17,7 @@ from workbench.matrices.validity import answer
 
 RANGE_ERROR = 1e-6  # in units of correlation; a larger error is reported
 _WORST_RANGE_ERROR = 1e-2  # a larger one is refused
+_SHARE_FOR_FLOATS = 0.04  # of the budget for exact work, where an estimate can be given instead
 _WELL_CONDITIONED = 1e-4  # a completion's least eigenvalue, with which the solver's residuals are harmless
 
 
@@ -82,8 +83,9 @@ def _component_range(partial: Partial, rows: Indices, i: int, j: int) -> Range:
     least = 0.0 if found.shift else found.least_eigenvalue
     if least > _WELL_CONDITIONED:
         return semidefinite_range(component.floats(), i, j)
+    share = _SHARE_FOR_FLOATS if partial.mode.kind == "float" or least > SURELY_DEFINITE else 1.0
     try:
-        exact = _exact_range(read_partial(component.values, exact=True), i, j)
+        exact = _exact_range(read_partial(component.values, exact=True), i, j, share)
         if partial.mode.kind == "float":  # whose shortest decimals may not be what was meant
             warn(accuracy_notes(unresolved_correlation(component)))
         return exact
@@ -102,10 +104,11 @@ def _component_range(partial: Partial, rows: Indices, i: int, j: int) -> Range:
     return blurred
 
 
-def _exact_range(component: Partial, i: int, j: int) -> Range:
+def _exact_range(component: Partial, i: int, j: int, share_of_budget: float) -> Range:
+    from workbench.matrices.maxdet.on_face import Budget
     from workbench.matrices.maxdet.singular import extreme_correlation, settle
 
-    settled = settle(component)
+    settled = settle(component, Budget(share_of_budget))
     filled = settled.face.partial
     if filled.known[i, j]:
         return Range(forced=float(filled.on_rows(np.array([i, j])).floats()[0, 1]))
