@@ -88,7 +88,7 @@ def group_fits(window: Window, groups: list[int]) -> list[Fit]:
     """One fit for each group of cliques, from `groups[k]` up to `groups[k + 1]`."""
     separators = window.in_separator[groups[0] : groups[-1]]
     is_new = (groups[0] <= window.brought_by) & (window.brought_by < groups[-1])
-    needed, is_common = separators.any(axis=0) | is_new, separators.all(axis=0)
+    needed, is_common = separators.any(axis=0) | is_new, np.logical_and.reduce(separators)
     one_large_clique = len(separators) == 1 and np.count_nonzero(needed) > GROUP_ROWS
     if not one_large_clique and np.count_nonzero(is_common) < _FEWEST_COMMON_ROWS:
         is_common[:] = False

@@ -163,11 +163,11 @@ def checked_form(mode: Mode, values: Matrix) -> Partial:
     partial = Partial(mode, values, known, uneven=bool(unequal))
     if not unequal:
         return partial
-    largest, i, j = max(unequal, key=lambda found: found[0])
+    largest, row, column = max(unequal, key=lambda found: found[0])
     if largest <= NEGLIGIBLE_ASYMMETRY:
         return partial
     if mode.kind != "float" or largest > allowed_asymmetry(values, mode):
-        refusals.refuse_asymmetry(i, j, values[i, j], values[j, i])
+        refusals.refuse_asymmetry(row, column, values[row, column], values[column, row])
     note = f"the triangles differ by up to {largest:.1e} in units of correlation, and were averaged"
     return partial.moved_to(values / 2 + values.T / 2, note)
 

@@ -82,7 +82,10 @@ class SparseProblem:
     least_shift = LEAST_FLOAT_SHIFT
 
     def __init__(
-        self, correlations: Matrix, extension: Matrix, alike: list[tuple[int, list[tuple[Indices, ...]]]]
+        self,
+        correlations: Matrix,
+        extension: Matrix,
+        alike: list[tuple[int, list[tuple[Indices, Indices, Indices]]]],
     ) -> None:
         self.correlations, self.extension, size = correlations, extension, len(correlations)
         self.added = np.flatnonzero(np.triu(extension & np.isnan(correlations)))

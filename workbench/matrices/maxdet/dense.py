@@ -69,6 +69,7 @@ class DenseProblem:
         return half + half.T
 
     def completion(self, unknowns: Matrix, shift: float = 0.0) -> Matrix:
+        """The filled matrix. Every hole is an unknown, so the shift plays no part."""
         return np.nan_to_num(self.correlations) + self.spread(unknowns)
 
     def least_eigenvalue(self, unknowns: Matrix) -> float:

@@ -48,7 +48,7 @@ def float_maximum(partial: Partial, rows: Indices, progress: Progress = None) ->
         found = _best_maximum(correlations, progress)
     except NoCompletion as failure:
         _check_cliques(partial, rows)
-        cycle, proof = rows[component.structure].tolist(), np.zeros(partial.known.shape)
+        cycle, proof = rows[np.array(component.structure)].tolist(), np.zeros(partial.known.shape)
         proof[np.ix_(rows, rows)] = failure.proof / scale[:, None] / scale
         raise NoCovariance(
             f"no completion exists: however the holes are filled, the correlations have an eigenvalue of "

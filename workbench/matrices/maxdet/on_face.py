@@ -66,7 +66,7 @@ class FaceProblem:
             [unit_of[hole // face.size] * unit_of[hole % face.size] for hole in self.free]
         )
         # The scaled M is `constant`, plus `slopes` · unknowns at the holes.
-        self.constant = np.where(on_basis.known, on_basis.values, fmpq(0))
+        self.constant = np.where(on_basis.known, on_basis.values, np.array(fmpq(0)))
         self.constant[self.holes] = self.constant.T[self.holes] = [
             form.get(CONSTANT, fmpq(0)) for form in forms
         ]
