@@ -76,6 +76,13 @@ def test_noise_that_cannot_be_told_apart_decides_nothing():
     assert np.allclose(fit.covariance([0, 1, 2]), np.where(np.isnan(observed), 0.25, observed), atol=0.05)
 
 
+def test_visits_that_scatter_about_a_schedule_show_no_more():
+    curves = drawn(np.array([[1, 0.5, 0.5], [0.5, 1, 0.9], [0.5, 0.9, 1]]), [[0, 1], [0, 2]], 6000)
+    times = np.arange(3) + np.random.default_rng(0).uniform(-0.1, 0.1, curves.shape)
+    fit = wb.estimate(curves, times=times)
+    assert fit.entry_range(1, 2) == pytest.approx((-0.5, 1), abs=0.2) and "were moved" in fit.notes[0]
+
+
 def test_the_canonical_completion_has_an_inverse_that_vanishes_off_omega():
     frame = simulate(lambda s, t: exponential(s, t) + 1, 200, grid=GRID)
     fit, blended = (wb.estimate(frame, completion=name) for name in ("canonical", "models"))

@@ -7,6 +7,7 @@ from typing import Any
 from workbench.arithmetic.threads import one_blas_thread
 from workbench.estimation.data.fragments import Fragments
 from workbench.estimation.data.scales import TRANSFORMS, Scale
+from workbench.estimation.data.schedules import on_schedule
 from workbench.estimation.fit import Fit, Progress
 from workbench.estimation.inference.prediction import band_calibration
 from workbench.estimation.likelihood.method import Settings, fit_likelihood
@@ -38,17 +39,21 @@ class Procedure:
             if progress:
                 progress(int(STEPS * share), STEPS)
 
+        remarks: tuple[str, ...] = ()
         if not isinstance(self.options, Settings):
             screening, skewed = self.screened(fragments), None
             moments = fit_spectral(screening.kept, **self.options)
         else:
             with one_blas_thread():
                 screening = self.screened(fragments)
+                if self.options.noise is None:
+                    screening = replace(screening, kept=on_schedule(replace(screening.kept, notes=())))
+                    remarks = screening.kept.notes
                 moments, skewed = _by_likelihood(screening, self.options, predicting, tick)
         tick(1)
         choices = moments.choices | ({"transform": str(self._scale)} if self._scale else {})
         choices |= {"prediction_scale": str(skewed.scale)} if skewed else {}
-        notes = (*fragments.notes, *_outlier_notes(screening, len(fragments.times)), *moments.notes)
+        notes = (*fragments.notes, *_outlier_notes(screening, len(fragments.times)), *remarks, *moments.notes)
         return Fit(
             **moments.parts() | {"choices": choices, "notes": notes},
             transform=self._scale,

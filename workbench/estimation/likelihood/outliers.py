@@ -29,9 +29,11 @@ from workbench.estimation.moments import Moments
 SUSPECT = 4  # from the median at its time: the first pilot is fitted without such a value
 ABSURD = 30  # a subject that is far out at most visits is still believed, up to here
 LEAST_LIMIT = 4.5  # from its prediction: a value nearer than this is no outlier,
-RUINOUS, RUINOUS_LIMIT = 10, 3  # unless it is this far in the population's terms, when this limit holds
+RUINOUS, RUINOUS_LIMIT = 6, 3  # unless it is this far in the population's terms, when this limit holds
 IMPLAUSIBLE = 3  # from its prediction, in the population's terms: an outlier further off is set aside
+DOUBTFUL = 3.5  # from its prediction: the next pilot is fitted without an implausible value that is further
 
+LEAST_WEIGHT = 0.2  # a value that would keep less of its departure is set aside too
 TAIL_SHARES = (0.15, 0.05)  # the tail of the errors is measured between these, and extended as an exponential
 RARE = 1e-4  # to this share, which gives the limit
 PRIOR_VISITS = 4  # a subject's own scale counts as if it had this many more ordinary visits
@@ -65,10 +67,10 @@ def screen(fragments: Fragments, rescale: bool) -> Screening:
     bins = _bins(data.times)
     scale = likeliest_scale(data) if rescale else None
     weights, expected, used = _judge(data, bins, scale)
-    if scale and (weights == 0).any():
-        # The gross values may be all that made a logarithm look right.
+    if rescale and (weights == 0).any():
+        # The gross values may be what made a logarithm look right, or wrong.
         earlier, scale = scale, likeliest_scale(data.where(weights > 0))
-        if scale is None or (scale.shift == 0) != (earlier.shift == 0):
+        if (scale is None) != (earlier is None):
             weights, expected, used = _judge(data, bins, scale)
     all_weights, all_expected = np.zeros(len(stray)), np.full(len(stray), np.nan)
     all_weights[~stray], all_expected[~stray] = weights, expected
@@ -89,16 +91,18 @@ def _judge(data: Fragments, bins: Indices, scale: Scale | None) -> tuple[Floats,
         if not pilot.matrix.any():
             break
         jury = _Jury(adjusted, pilot, bins, accepted, data.values, scale)
-        if not jury.deliberate():
+        jury.deliberate()
+        # Gross values that the pilot was fitted to widen its errors, and so may have hidden behind each other.
+        doubtful = jury.gross() & (abs(jury.errors) > DOUBTFUL * jury.deviations)
+        if np.array_equal(accepted, jury.accepted & ~doubtful):
             break
-        accepted = jury.accepted
+        accepted = jury.accepted & ~doubtful
     if jury is None:
         return np.ones(len(scaled)), data.values, data.values
     expected = jury.expected(slice(None))
-    gross = jury.population_distance(slice(None)) > IMPLAUSIBLE
-    gross |= abs(jury.errors) > IMPLAUSIBLE * np.sqrt(jury.variances)
     pull = np.minimum(1, 1 / np.maximum(jury.excess(slice(None)), 1))
-    weights = np.where(jury.accepted, 1, np.where(gross, 0, pull))
+    shock = (jury.population_distance(slice(None)) <= IMPLAUSIBLE) & (pull >= LEAST_WEIGHT)
+    weights = np.where(jury.accepted, 1, np.where(shock, pull, 0))
     drawn_in = scaled - (1 - weights) * jury.errors
     return weights, expected, np.where(weights == 1, data.values, scale.back(drawn_in) if scale else drawn_in)
 
@@ -124,9 +128,8 @@ class _Jury:
         self.small_sample = np.sqrt(1 + tuning.SPENT_SUBJECTS / len(data.ids))
         self.raw_spread = _spread_of_others(raw, bins, accepted) if scale else np.sqrt(self.variances)
 
-    def deliberate(self) -> bool:
-        """In each run, reject the worst value or else take back those that now fit; True if anything changed."""
-        before = self.accepted.copy()
+    def deliberate(self) -> None:
+        """In each run, reject the worst value or else take back those that now fit, until nothing changes."""
         for rows in self.stacks:
             for _ in range(2 * rows.shape[1]):
                 excess, accepted = self.excess(rows), self.accepted[rows]
@@ -141,7 +144,11 @@ class _Jury:
                 if not len(rows):
                     break
                 self._predict(rows)
-        return not np.array_equal(before, self.accepted)
+
+    def gross(self) -> Mask:
+        """The values whose errors are implausible for the whole population, on either scale."""
+        on_own_scale = self.population_distance(slice(None)) > IMPLAUSIBLE
+        return on_own_scale | (abs(self.errors) > IMPLAUSIBLE * np.sqrt(self.variances))
 
     def excess(self, rows: Indices | slice) -> Floats:
         """How many times its limit each error is."""

@@ -24,7 +24,10 @@ def likeliest_scale(fragments: Fragments) -> Scale | None:
     low, high = np.quantile(fragments.values, [EXTREME_SHARE, 1 - EXTREME_SHARE])
     if low < 0 or high <= WIDE_RATIO * low or len(np.unique(fragments.values)) < FEWEST_VALUES:
         return None
-    sample = fragments.thinned(tuning.PILOT_SUBJECTS).shortened(tuning.PILOT_VISITS)
+    # The few negative values are errors if a logarithm is right at all.
+    sample = (
+        fragments.where(fragments.values >= 0).thinned(tuning.PILOT_SUBJECTS).shortened(tuning.PILOT_VISITS)
+    )
     if not sample.follow_ups.any():
         return None
     median = np.median(fragments.values[fragments.values > 0])
