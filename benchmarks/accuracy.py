@@ -36,6 +36,18 @@ def recorded() -> pd.DataFrame:
     return table
 
 
+def whole_curves() -> pd.DataFrame:
+    """For the recorded real cases: the error of the sample covariance, had every subject been seen throughout."""
+    random, table = np.random.default_rng(SEED), {}
+    for name in ("adelaide_demand", "tecator"):
+        curves = pd.read_csv(cases.SHARED / "data" / f"{name}_wide.csv").to_numpy()
+        for design in ("dense", "sparse"):
+            drawn = (random.choice(curves, cases.DESIGNS[design]["subjects"]) for _ in range(500))
+            found = [relative_error(np.cov(sample.T), np.cov(curves.T)) for sample in drawn]
+            table[f"{name}-{design}"] = {"whole curves": np.median(found)}
+    return pd.DataFrame(table).T
+
+
 def further() -> pd.DataFrame:
     table = errors(cases.further(tuple(cases.DESIGNS), seed=SEED))
     table.index = pd.MultiIndex.from_tuples(name.split("-") for name in table.index)
@@ -75,8 +87,8 @@ def held_out() -> pd.DataFrame:
                     misses[method].extend(predicted[method].mean - truth)
                 default = fits["likelihood"]
                 misses["mean alone"].extend(default.mean(at) - truth)
-                deviation = np.sqrt(predicted["likelihood"].sd ** 2 + default.noise_variance)
-                covered.extend(abs(predicted["likelihood"].mean - truth) <= 1.96 * deviation)
+                low, high = predicted["likelihood"].band(measurement=True)
+                covered.extend((low <= truth) & (truth <= high))
         table[name] = {method: np.sqrt(np.mean(np.square(miss))) for method, miss in misses.items()}
         table[name]["coverage"] = np.mean(covered)
     return pd.DataFrame(table).T
@@ -139,6 +151,9 @@ def markdown(table: pd.DataFrame) -> str:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (recorded, further, consistency, held_out, coverage)}
+    sections = {
+        section.__name__: section
+        for section in (recorded, whole_curves, further, consistency, held_out, coverage)
+    }
     for chosen in sys.argv[1:] or sections:
         print(f"## {chosen}\n\n{markdown(sections[chosen]())}\n", flush=True)

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +22,7 @@ GRID = np.linspace(0, 1, 41)
 def rows() -> Iterator[Row]:
     yield from _fits()
     yield from _questions()
+    yield from _study_features()
     yield from _arrays()
     yield from _commands()
 
@@ -52,7 +54,10 @@ def _questions() -> Iterator[Row]:
         size = f"{subjects:,} sparse"
         loop = measure(partial(_predict_one_by_one, fit))
         yield Row("Fit.curves", size, measure(partial(fit.curves, GRID)), "a NumPy solve a subject", loop)
-        yield Row("Fit.entry_range", size, measure(partial(fit.entry_range, 0.1, 0.9)))
+        # A copy has not worked out its sampling error or any range yet.
+        yield Row(
+            "Fit.interval, with its range", size, measure(lambda fit=fit: replace(fit).interval(0.1, 0.9))
+        )
         yield Row("Fit.scores", size, measure(fit.scores))
     for count in (10, 100, 1000):
         times = np.linspace(0, 1, count)
@@ -65,6 +70,31 @@ def _questions() -> Iterator[Row]:
         fit = estimate(simulate(KERNEL, grid=nodes), method="spectral")
         yield Row("Fit.cross_check", f"{nodes} nodes, 50 digits", measure(fit.cross_check, memory=False))
     yield Row("Fit.bootstrap, spectral", "100 resamples of 200 dense", measure(fit.bootstrap))
+
+
+def _study(subjects: int) -> pd.DataFrame:
+    frame = simulate(cases.KERNELS["exponential"], subjects, **SPARSE)
+    return frame.assign(arm=frame["id"] % 2, age=frame["id"] % 37)
+
+
+def _study_features() -> Iterator[Row]:
+    """Each against the plain fit of the same study, without even the search for outliers."""
+    for subjects in (300, 3000):
+        frame, size = _study(subjects), f"{subjects:,} sparse"
+        plain, fit = measure(partial(estimate, frame, robust=False), 1, memory=False), estimate(frame)
+        spoilt = frame.assign(value=frame["value"] + 8 * (frame.index % 50 == 0))
+        tasks = {
+            "estimate": partial(estimate, frame),
+            "estimate, 2% outliers": partial(estimate, spoilt),
+            "estimate, two covariates": partial(estimate, frame, covariates=["arm", "age"]),
+            "estimate, skewed": partial(estimate, frame.assign(value=np.exp(frame["value"]))),
+            "estimate, canonical": partial(estimate, frame, completion="canonical"),
+            "compare_groups": partial(estimation.compare_groups, frame, "arm"),
+            "Fit.validate": fit.validate,
+            "Fit.predict_subjects": partial(fit.predict_subjects, frame),
+        }
+        for name, task in tasks.items():
+            yield Row(name, size, measure(task, 1, memory=False), "estimate, robust=False", plain)
 
 
 def _predict_one_by_one(fit: estimation.Fit) -> None:
@@ -122,3 +152,10 @@ def _commands() -> Iterator[Row]:
             make().to_csv(folder / "data.csv", index=False, float_format="%.6f")
             cost = measure_command("estimate", folder / "data.csv", "-o", folder / "out")
             yield Row("workbench estimate -o", size, cost, target=target)
+            if not target:
+                stored, curves = folder / "out" / "fit.json", folder / "curves.csv"
+                yield Row(
+                    "workbench predict -o",
+                    size,
+                    measure_command("predict", stored, folder / "data.csv", "-o", curves),
+                )
