@@ -73,6 +73,7 @@ exp(-h^2)-exp(-(s-1/2)^2-(t-1/2)^2)/2
 exp(-h^2)-exp(-h^2/2)/2
 (3-12*h^2+4*h^4)*exp(-h^2)
 exp(-h^2)*(1+h^4/10)
+exp(-h^2)*(1-h^6/5000)
 s*t*exp(-h^2)+1+s*t
 log(1+s^2)+log(1+t^2)-log(1+h^2)
 sqrt(1+s^2)+sqrt(1+t^2)-sqrt(1+h^2)-1
@@ -182,6 +183,7 @@ s*t*(1-5*h^2/3+5*h^3/8+h^4/2-h^5/4)
 sqrt((1+s^2)*(1+t^2))*(sin(abs(atan(s)-atan(t)))+(pi-abs(atan(s)-atan(t)))*cos(atan(s)-atan(t)))
 Piecewise((1,(s>=1/4)&(t>=1/4)),(0,True))
 abs(s-1/2)*abs(t-1/2)+max(0,s-1/3)*max(0,t-1/3)
+Heaviside(s-1/2)*Heaviside(t-1/2)*min(s,t)
 windowed_brownian
 legendre
 """)

@@ -66,7 +66,7 @@ def outcome(seed):
         return "undefined", case
 
 
-@pytest.mark.parametrize("first", [0, 40])
+@pytest.mark.parametrize("first", [40, 80])
 def test_a_random_formula_that_is_proved_has_a_semidefinite_matrix(first):
     outcomes = [outcome(seed)[0] for seed in range(first, first + 20)]
     assert outcomes.count("proved") >= 4 and outcomes.count("refuted") >= 2

@@ -18,6 +18,11 @@ from workbench.checker.algebra.terms import MAX_EXPONENT, PI, Rejected, Term, ca
 
 Monomial = frozenset[tuple[Any, Any]]
 Sum = dict[Monomial, Any]
+# Past these sizes a test gives up, long before memory runs out.
+_MOST_MONOMIALS = 500_000
+_LARGEST_EXPONENT = 10_000
+_MOST_BITS = 10**6
+_LARGEST_FACTORED = 10**40  # FLINT factors a number below this at once
 _UNIT: Monomial = frozenset()
 _SHARE_OF_PI_AT_ONE = {"asin": mpq(1, 2), "atan": mpq(1, 4)}
 _I: Sum = {frozenset([(IMAGINARY, mpq(1, 2))]): mpq(1)}
@@ -44,6 +49,7 @@ def _inverses(total: Sum) -> list[tuple[Any, Any]]:
 
 @cached
 def _expand(term: Term) -> Sum:
+    """The formula multiplied out, with sines and cosines as complex exponentials."""
     if term.op == "number":
         return _plus({_UNIT: term.value})
     if term.op in ("symbol", "pi", "root", "named"):
@@ -129,7 +135,7 @@ def _times(left: Sum, right: Sum) -> Sum:
         for second, y in right.items():
             for monomial, z in _joined(first, second).items():
                 total[monomial] = total.get(monomial, 0) + x * y * z
-        require(len(total) < 500_000, "a formula is too large to multiply out")
+        require(len(total) < _MOST_MONOMIALS, "a formula is too large to multiply out")
     return _plus(total)
 
 
@@ -196,14 +202,15 @@ def _primes(rational: Any) -> dict[frozenset[Any], int]:
     """The prime factors of a positive rational, as sums, with their exponents. A huge number stays whole."""
     factors: dict[frozenset[Any], int] = {}
     for whole, sense in ((rational.numerator, 1), (rational.denominator, -1)):
-        found = flint.fmpz(int(whole)).factor() if whole < 10**40 else [(whole, 1)]
+        found = flint.fmpz(int(whole)).factor() if whole < _LARGEST_FACTORED else [(whole, 1)]
         factors |= {frozenset([(_UNIT, mpq(int(prime)))]): sense * count for prime, count in found}
     return factors
 
 
 def _power(base: Sum, exponent: Any) -> Sum:
+    """A rational power: factor by factor where that is true, multiplied out if whole, and otherwise a new atom."""
     require(base or exponent > 0, "a formula divides by zero")
-    require(abs(exponent) <= 10_000, "an exponent is too large")
+    require(abs(exponent) <= _LARGEST_EXPONENT, "an exponent is too large")
     if not base or exponent == 1:
         return base
     whole = exponent.denominator == 1
@@ -213,7 +220,7 @@ def _power(base: Sum, exponent: Any) -> Sum:
             powers = _monomial({atom: e * exponent for atom, e in monomial})
             if whole:
                 require(
-                    abs(exponent) * (multiple.numerator * multiple.denominator).bit_length() < 10**6,
+                    abs(exponent) * (multiple.numerator * multiple.denominator).bit_length() < _MOST_BITS,
                     "a number is too large",
                 )
                 return _scaled(powers, multiple ** int(exponent))

@@ -13,7 +13,8 @@ def negative_direction(matrix: flint.arb_mat) -> dict[int, flint.arb] | None:
     entries = matrix.entries()
     noise = max(abs(x.mid()) for x in entries) * flint.arb(2) ** -int(_TRUSTED_SHARE * flint.ctx.prec)
     noise += len(rows) * 2**20 * max(x.rad() for x in entries)
-    residual, pivots, others = matrix.mid(), [], list(rows)
+    residual, others = matrix.mid(), list(rows)
+    pivots: list[int] = []
     while others:
         variances = {i: residual[i, i] for i in others}
         least, largest = (extreme(others, key=variances.__getitem__) for extreme in (min, max))

@@ -67,20 +67,32 @@ def negative_variance(
 
 
 def _symmetric_matrix(kernel: Kernel, points: list[sympy.Expr]) -> flint.arb_mat:
-    balls = [enclose(point) for point in points]
+    """Symmetry is checked on the small sets only, and a stationary kernel is evaluated once for each lag."""
+    is_stationary = not substitute(kernel.expression, {t: s + t}).has(s)
     # Balls cannot tell that s - t is exactly 0, which a root or a jump may depend on.
     diagonal = substitute(kernel.expression, {t: s})
-    matrix = flint.arb_mat(len(points), len(points))
-    for (i, x), (j, y) in itertools.product(enumerate(points), repeat=2):
-        entry = enclose(diagonal if i == j else kernel.expression, {s: balls[i], t: balls[j]})
-        if not (isinstance(entry, flint.arb) and entry.is_finite()):
-            entry = enclose(kernel(x, y))
-        if not (isinstance(entry, flint.arb) and entry.is_finite()):
+    balls, known = {point: enclose(point) for point in points}, {}
+
+    def entry(x: sympy.Expr, y: sympy.Expr) -> flint.arb:
+        key = y - x if is_stationary else (x, y)
+        if key not in known:
+            known[key] = enclose(diagonal if x == y else kernel.expression, {s: balls[x], t: balls[y]})
+        if not _is_real(known[key]):
+            known[key] = enclose(kernel(x, y))
+        if not _is_real(known[key]):
             raise InputError(f"the kernel has no finite real value at ({x}, {y})", {"point": (x, y)})
-        if j < i and not entry.overlaps(matrix[j, i]):
-            raise InputError(f"the formula is not symmetric: K({y}, {x}) ≠ K({x}, {y})", {"point": (y, x)})
-        matrix[i, j] = entry
+        return known[key]
+
+    matrix = flint.arb_mat(len(points), len(points))
+    for (i, x), (j, y) in itertools.combinations_with_replacement(enumerate(points), 2):
+        matrix[i, j] = matrix[j, i] = entry(x, y)
+        if len(points) <= MAX_PRECISE_STEPS // 2 and not entry(y, x).overlaps(matrix[i, j]):
+            raise InputError(f"the formula is not symmetric: K({x}, {y}) ≠ K({y}, {x})", {"point": (x, y)})
     return matrix
+
+
+def _is_real(ball: object) -> bool:
+    return isinstance(ball, flint.arb) and ball.is_finite()
 
 
 def _rounded(

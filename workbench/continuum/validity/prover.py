@@ -24,7 +24,7 @@ from workbench.formulas.constants import size
 from workbench.formulas.vocabulary import s, t
 
 MAX_WORK = (
-    30_000  # nodes of the formulas that one search may test; the hardest known kernel takes a third of it
+    30_000  # nodes of the formulas that one search may test; several times what any kernel in the tests takes
 )
 _GROWTH = 4  # times the kernel's size, past which a part of it is taken to lead nowhere
 _SMALL = 60  # nodes; a formula of this size is always looked at
@@ -117,15 +117,12 @@ class Prover:
         return None
 
     def accepts(self, step: Json, formula: sympy.Expr, is_variogram: bool) -> bool:
+        """Whether the checker verifies the step, and that it builds the formula off the diagonal."""
         try:
             built = self.square.variogram(step) if is_variogram else self.square.covariance(step)
             off_diagonal = (region for region in self.square.pairs() if not is_diagonal(region))
-            require_same(
-                built,
-                self.square.scope.formula(text(formula), "s", "t"),
-                off_diagonal,
-                self.square.correlations,
-            )
+            wanted = self.square.scope.formula(text(formula), "s", "t")
+            require_same(built, wanted, off_diagonal, self.square.correlations)
         except GIVING_UP:
             return False
         return True

@@ -25,6 +25,8 @@ _ROUNDING = 1e-12  # of eigenvalues in double precision, relative to the largest
 
 
 class Triangle:
+    """A few times of the span, and the `parameters` at their sample values."""
+
     def __init__(self, sample: Sample, span: Span) -> None:
         self.parameters = sample.values
         low, high = sample(span.low), sample(span.high)

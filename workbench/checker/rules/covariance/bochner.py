@@ -35,9 +35,9 @@ def bochner(step: Step, square: Square) -> Term:
     require(is_regular(density, everywhere), "the spectral density is not proved continuous")
     require(are_same(density, spectral_density(step, square), everywhere), "the spectral density is wrong")
     ends = [ZERO, *map(square.constant, step["frequencies"])]
-    for low, high in itertools.pairwise([*ends, None]):
-        if high is not None:
-            square.require_constant(high - low, POSITIVE)
+    for low, high in itertools.pairwise(ends):
+        square.require_constant(high - low, POSITIVE)
+    for low, high in itertools.zip_longest(ends, ends[1:]):
         band = (*square.scope.region, (FREQUENCY, Segment(low, high)))
         require(_signs_by_factor(density, band) <= NOT_NEGATIVE, "the spectral density may be negative")
     at_s, at_t = square.function(step["clock"])

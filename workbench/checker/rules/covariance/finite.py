@@ -3,7 +3,7 @@
 That is so if elimination meets only positive pivots, and zero pivots in rows of zeros.
 """
 
-from typing import TypeVar
+from typing import Any
 
 import flint
 
@@ -16,7 +16,6 @@ from workbench.checker.algebra.terms import Term, require, substitute
 from workbench.checker.rules.covariance.identities import branch_free
 from workbench.checker.rules.covariance.square import Step
 
-Entry = TypeVar("Entry", Term, flint.arb)
 MAX_TIMES = 64
 _BITS = 4096  # enough for the Gram matrix of a squared exponential on MAX_TIMES points of a unit interval
 
@@ -64,7 +63,8 @@ def _eliminate_exactly(rows: list[list[Term]], scope: Scope) -> None:
         rows = [row[1:] for row in rows[1:]]
 
 
-def _schur_complement(rows: list[list[Entry]]) -> list[list[Entry]]:
+def _schur_complement(rows: list[list[Any]]) -> list[list[Any]]:
+    """What is left of a matrix of terms, or of balls, once its first row and column are eliminated."""
     (pivot, *first), *others = rows
     multiples = [entry / pivot for entry in first]
     return [

@@ -94,7 +94,7 @@ def _groups(items: Sequence[sympy.Expr], smallest: int) -> Iterator[tuple[sympy.
 
 
 def _with_exponents_split(product: sympy.Expr) -> list[sympy.Expr]:
-    factors = []
+    factors: list[sympy.Expr] = []
     for factor in product.args:
         is_exponential = isinstance(factor, sympy.exp)
         factors += map(sympy.exp, terms_of(factor.args[0])) if is_exponential else [factor]
@@ -105,15 +105,20 @@ def _factors(factors: Sequence[sympy.Expr]) -> tuple[sympy.Expr, ...]:
     """A part f(s) f(t), each factor that holds both times, and what is left of the others."""
     single = sympy.Mul(*(factor for factor in factors if not is_joint(factor)))
     exponents = single.as_powers_dict()
-    mirrored = sympy.S.One
+    mirrored, left_over = [], []
     for factor in sympy.Mul.make_args(single):
         base, exponent = factor.as_base_exp()
         other = exponents.get(at(base, t, s))
         if at(factor, t, s) in sympy.Mul.make_args(single):
-            mirrored *= factor
+            mirrored.append(factor)
         elif other is not None and exponent.is_Rational and other.is_Rational and exponent * other > 0:
-            mirrored *= base ** min(exponent, other, key=abs)
-    return tuple(x for x in (mirrored, *filter(is_joint, factors), single / mirrored) if x != 1)
+            shared = min(exponent, other, key=abs)
+            mirrored.append(base**shared)
+            left_over.append(base ** (exponent - shared))
+        else:
+            left_over.append(factor)
+    parts = (sympy.Mul(*mirrored), *filter(is_joint, factors), sympy.Mul(*left_over))
+    return tuple(part for part in parts if part != 1)
 
 
 def _with_secants(formula: sympy.Expr) -> sympy.Expr:
@@ -135,7 +140,10 @@ def _in_partial_fractions(formula: sympy.Expr) -> sympy.Expr:
     variable = sympy.Dummy()
     for part in reversed(joint_parts(formula)):
         quotient = formula.xreplace({part: variable})
-        if part != formula and not quotient.has(s, t) and quotient.is_rational_function(variable):
+        is_quotient = all(
+            side.has(variable) and side.is_polynomial(variable) for side in sympy.fraction(quotient)
+        )
+        if is_quotient and not quotient.has(s, t):
             return sympy.apart(quotient, variable).xreplace({variable: part})
     return formula
 

@@ -37,6 +37,7 @@ def known_shape(formula: sympy.Expr, rule: str, **fields: Any) -> Shape:
 
 
 def classical_shapes(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
+    """The shapes that hold the node. The rest of the formula may suggest their constants."""
     for family in (_waves, _bessel_functions, _hyperbolic, _gamma, _tent, _riemann_liouville, _fractional):
         yield from family(prover, node, formula)
 

@@ -33,6 +33,8 @@ class _Monotone(NamedTuple):
 
 
 def composed_shapes(prover: Prover, node: sympy.Expr, formula: sympy.Expr) -> Iterator[Shape]:
+    """The shapes in which the node is a function of a simpler kernel, which is then searched for in turn."""
+
     def built_on(inner: sympy.Expr, rule: str, is_variogram: bool = False, **fields: Any) -> Json | None:
         found = prover.variogram(inner) if is_variogram else prover.covariance(inner)
         return found and step(rule, of=found, **fields)

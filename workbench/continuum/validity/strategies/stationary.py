@@ -19,10 +19,12 @@ from workbench.formulas.vocabulary import s, t
 h = sympy.Symbol("_h", positive=True)
 _POLYA_ORDERS = range(4)  # up to Wendland's kernel with six derivatives
 _SMALL_LAG = 2.0**-40  # a lag at which the first piece of a profile holds
+_SHARES_OF_REACH = (0.001, 0.1, 0.5, 0.9)
 _LONGEST_DERIVATIVE = 150  # nodes; the sign of a longer one is hardly ever proved
 
 
 def stationary(prover: Prover, formula: sympy.Expr) -> Iterator[Json]:
+    """Each criterion for a profile in turn."""
     for clock, profile in _profiles(prover, formula):
         for criterion in (_spectral, _polya, _power_law, _bernoulli, _averaged):
             try:
@@ -79,37 +81,43 @@ def _spectral(prover: Prover, profile: sympy.Expr, clock: sympy.Expr) -> Iterato
 
 
 def _polya(prover: Prover, profile: sympy.Expr, clock: sympy.Expr) -> Iterator[Json]:
-    values = prover.trial.parameters
+    first_piece, reaches = _first_piece(prover, profile, clock)
+    for reach in reaches:
+        vanishes_there = prover.trial.vanishes(_at_lag(first_piece, reach))
+        for order in _POLYA_ORDERS if vanishes_there else range(1):
+            if chain := _polya_chain(prover, first_piece, reach, order):
+                yield step("polya", clock=clock, reach=reach, order=order, chain=chain)
+
+
+def _first_piece(
+    prover: Prover, profile: sympy.Expr, clock: sympy.Expr
+) -> tuple[sympy.Expr, list[sympy.Expr]]:
+    """The formula for small lags, and the lags from which it may be continued by a constant."""
     gates = []
 
     def sign_near_zero(gate: sympy.Expr) -> int:
         gates.append(gate)
-        return 1 if enclose(gate, {**values, h: flint.arb(_SMALL_LAG)}) > 0 else -1
+        return 1 if enclose(gate, {**prover.trial.parameters, h: flint.arb(_SMALL_LAG)}) > 0 else -1
 
-    first_piece = choose(profile, sign_near_zero)
+    piece = choose(profile, sign_near_zero)
     if gates:
-        reaches = _positive_roots(prover, gates)
-    else:
-        is_polynomial = first_piece.is_polynomial(h)
-        factors = [
-            x.as_base_exp()[0]
-            for x in sympy.Mul.make_args(factored(first_piece) if is_polynomial else first_piece)
-        ]
-        reaches = [_length(prover, clock), *_positive_roots(prover, factors)]
-    for reach in reaches:
-        vanishes_there = prover.trial.vanishes(_at_lag(first_piece, reach))
-        lags = [enclose(reach, values) * share for share in (0.001, 0.1, 0.5, 0.9)]
-        for order in _POLYA_ORDERS if vanishes_there else range(1):
-            chain = [first_piece]
-            for index in range(2 * order + 2):
-                image = -chain[-1].diff(h) / (h if index < order else 1)
-                if size(image) > _LONGEST_DERIVATIVE or any(
-                    enclose(image, {**values, h: lag}) < 0 for lag in lags
-                ):
-                    break
-                chain.append(factored(image))
-            else:
-                yield step("polya", clock=clock, reach=reach, order=order, chain=chain)
+        return piece, _positive_roots(prover, gates)
+    factors = sympy.Mul.make_args(factored(piece) if piece.is_polynomial(h) else piece)
+    return piece, [_length(prover, clock), *_positive_roots(prover, [x.as_base_exp()[0] for x in factors])]
+
+
+def _polya_chain(prover: Prover, piece: sympy.Expr, reach: sympy.Expr, order: int) -> list[sympy.Expr] | None:
+    """The profile and its images in Pólya's criterion, factored to show their signs, unless one is seen negative."""
+    values = prover.trial.parameters
+    lags = [enclose(reach, values) * share for share in _SHARES_OF_REACH]
+    images, last = [], piece
+    for index in range(2 * order + 2):
+        last = -last.diff(h) / (h if index < order else 1)
+        if size(last) > _LONGEST_DERIVATIVE or any(enclose(last, {**values, h: lag}) < 0 for lag in lags):
+            return None
+        last = factored(last) if order else last
+        images.append(last)
+    return [piece, *map(factored, images)]
 
 
 def _positive_roots(prover: Prover, formulas: list[sympy.Expr]) -> list[sympy.Expr]:
