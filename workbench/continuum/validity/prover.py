@@ -24,7 +24,7 @@ from workbench.formulas.constants import size
 from workbench.formulas.vocabulary import s, t
 
 MAX_WORK = (
-    30_000  # nodes of the formulas that one search may test; several times what any kernel in the tests takes
+    30_000  # nodes of the formulas that one search may test; twice what any kernel in the tests takes
 )
 _GROWTH = 4  # times the kernel's size, past which a part of it is taken to lead nowhere
 _SMALL = 60  # nodes; a formula of this size is always looked at
