@@ -23,7 +23,7 @@ KERNELS = {
     "generalised Cauchy": "1/(1 + abs(s-t)^(1/2))",
     "Matérn 1": "matern(nu=1, l=1/2)",
 }
-# The grids reach this many digits on every kernel within a few minutes.
+# About the most that the grids can reach. If the last grid falls short, its time is still the one reported.
 COMPARED_DIGITS = 8
 GRID_STEPS = (4, 8, 16, 32, 64, 128, 256)
 
