@@ -1,0 +1,176 @@
+"""The search for the least limiting graph: one function for each shape that the checker has a theorem for."""
+
+import functools
+from typing import NamedTuple
+
+import sympy
+
+from workbench.checker.algebra.terms import Term
+from workbench.checker.rules.graphs.dichotomy import require_regular_kink
+from workbench.checker.rules.graphs.limiting import limiting_graph
+from workbench.checker.rules.graphs.thin_sets import ThinSet
+from workbench.continuum import proofs
+from workbench.continuum.graphs.separators import across, evenly_inside, failures, with_moving_ends
+from workbench.continuum.limits import QUICK, Budget
+from workbench.continuum.obstacles import Cause, Obstacle, or_obstacle
+from workbench.continuum.piecewise.cells import Segment
+from workbench.continuum.questions.question import Equation, Outcome
+from workbench.continuum.separation import prove_separation
+from workbench.continuum.setting import Setting
+from workbench.continuum.wording.sentences import Sentence, joined, say
+from workbench.domains.covers import Span
+
+
+class Line(NamedTuple):
+    """The pairs (s, s + `lag`) for s from `low` to `high`."""
+
+    low: sympy.Expr
+    high: sympy.Expr
+    lag: sympy.Expr
+
+
+class Shape(NamedTuple):
+    """The diagonal, with `lines` and `points` above it and their mirror images; or else the whole square."""
+
+    lines: tuple[Line, ...] = ()
+    points: tuple[tuple[sympy.Expr, sympy.Expr], ...] = ()
+    is_whole: bool = False
+
+    def reach(self, times: Span) -> sympy.Expr:
+        """The largest value of t - s."""
+        if self.is_whole:
+            return times.high - times.low
+        return max([sympy.S.Zero, *(line.lag for line in self.lines), *(t - s for s, t in self.points)])
+
+    def in_words(self) -> Sentence:
+        parts = [
+            *(
+                say("the line $t - s = {}$ for ${} ≤ s ≤ {}$", lag, low, high)
+                for low, high, lag in self.lines
+            ),
+            *(say("the point $({}, {})$", s, t) for s, t in self.points),
+        ]
+        if not parts:
+            return say("the whole square" if self.is_whole else "the diagonal")
+        return say("the diagonal, {}, and their mirror images", joined(parts, ", "))
+
+
+class Found(NamedTuple):
+    """A `shape`, and the `outcome` that proves it to be the least limiting graph."""
+
+    shape: Shape
+    outcome: Outcome
+
+
+@functools.lru_cache(maxsize=64)
+def thin_shape(setting: Setting, times: Span, budget: Budget) -> Found | Obstacle:
+    """The diagonal, or the lines and points of a spline."""
+    cuts = setting.problem.pieces.grid([times]).cuts
+    # A spline's graph takes no search. But where it is the diagonal, predictors make the more readable proof.
+    spline = or_obstacle(_of_spline, setting, times, cuts)
+    if isinstance(spline, Found) and (spline.shape != Shape() or len(cuts) > 2):
+        return spline
+    diagonal = or_obstacle(_diagonal, setting, times, cuts, budget)
+    return diagonal if isinstance(diagonal, Found) else spline
+
+
+def find_shape(setting: Setting, times: Span, budget: Budget) -> Found | Obstacle:
+    """The least limiting graph, for all allowed parameters."""
+    if isinstance(found := thin_shape(setting, times, QUICK), Found):
+        return found
+    if not setting.known.symbols:
+        ends = proofs.ends(times)
+        kink = setting.problem.check(lambda scope: require_regular_kink(scope.interval(ends), scope))
+        for search in () if isinstance(kink, Obstacle) else (_corners, _whole_square):
+            if isinstance(found := or_obstacle(search, setting, times), Found):
+                return found
+    if isinstance(found := thin_shape(setting, times, budget), Found):
+        return found
+    return Obstacle(
+        Cause.NOT_FOUND,
+        "the diagonal is not proved for all values of the parameters, and other graphs need values for them"
+        if setting.known.symbols
+        else "not every interval is proved to separate, the kernel is no spline with rational coefficients, "
+        "and no regular kink shows the corners or the whole square",
+    )
+
+
+def _diagonal(
+    setting: Setting, times: Span, cuts: tuple[sympy.Expr, ...], budget: Budget
+) -> Found | Obstacle:
+    problem, separations = setting.problem, []
+    for cell in problem.sample.cells(Segment(*times), cuts):
+        if cell.is_point:
+            continue
+        # Fixed ends are much cheaper than moving ones, and most kernels fail on them already.
+        for moved, ends in ((problem, evenly_inside(cell, 2)), with_moving_ends(problem, 2, cell)):
+            if isinstance(found := prove_separation(moved, *across(*ends, times), budget), Obstacle):
+                return found
+        separations.append(found)
+    proof = {
+        "by": "intervals",
+        "cuts": [proofs.text(cut) for cut in cuts],
+        "separations": [separation.proof for separation in separations],
+    }
+    predictors = tuple(predictor for separation in separations for predictor in separation.predictors)
+    return Found(
+        Shape(), Outcome(proof, say("Every interval separates its past from its future."), predictors)
+    )
+
+
+def _of_spline(setting: Setting, times: Span, cuts: tuple[sympy.Expr, ...]) -> Found | Obstacle:
+    proof = {"by": "spline", "cuts": [proofs.text(cut) for cut in cuts]}
+    thin = setting.problem.check(
+        lambda scope: limiting_graph(scope.interval(proofs.ends(times)), proof, scope)[0]
+    )
+    if not isinstance(thin, ThinSet):
+        return thin
+    lines = tuple(Line(*map(_rational, line)) for line in thin.lines)
+    points = tuple((_rational(s), _rational(t)) for s, t in thin.points)
+    reason = say(
+        "$K$ is a spline, so the inner product of its space is a sum of integrals along lines and of terms at pairs "
+        "of knots. These are the lines and the pairs whose coefficients, computed exactly, are not $0$."
+    )
+    return Found(Shape(lines, points), Outcome(proof, reason))
+
+
+def _rational(term: Term) -> sympy.Rational:
+    return sympy.Rational(int(term.value.numerator), int(term.value.denominator))
+
+
+def _corners(setting: Setting, times: Span) -> Found | Obstacle:
+    problem = setting.problem
+    for moved, (a, b, c, d) in ((problem, evenly_inside(times, 4)), with_moving_ends(problem, 4, times)):
+        outside, given = (Span(times.low, a), Span(d, times.high)), (Span(a, b), Span(c, d))
+        if isinstance(found := prove_separation(moved, (Span(b, c),), outside, given, QUICK), Obstacle):
+            return found
+    ends = evenly_inside(times, 4)[1:3]
+    reason = say("Every two intervals separate what lies between them from the rest. One alone does not:")
+    proof = {"by": "corners", "separation": found.proof}
+    return _witnessed(Shape(points=(tuple(times),)), proof, reason, ends, across(*ends, times), setting)
+
+
+def _whole_square(setting: Setting, times: Span) -> Found | Obstacle:
+    a, b, c, d = ends = evenly_inside(times, 4)
+    equation = Equation((Span(a, b),), (Span(c, d),), (Span(times.low, a), Span(b, c), Span(d, times.high)))
+    reason = say(
+        "$K$ is analytic on each side of the diagonal, with a kink that nowhere vanishes. So if two inner intervals "
+        "are dependent given all other times, then every two are. And two are:"
+    )
+    return _witnessed(Shape(is_whole=True), {"by": "dichotomy"}, reason, ends, equation, setting)
+
+
+def _witnessed(
+    shape: Shape,
+    proof: proofs.Json,
+    reason: Sentence,
+    ends: list[sympy.Expr],
+    equation: Equation,
+    setting: Setting,
+) -> Found | Obstacle:
+    """The shape, if a witness against the equation completes its proof."""
+    failure = next(failures(setting, equation, QUICK), None)
+    if failure is None:
+        return Obstacle(Cause.NOT_FOUND, "no witness was found")
+    proof = {**proof, "ends": [proofs.text(end) for end in ends], "witness": failure.proof}
+    return Found(shape, failure._replace(proof=proof, reason=joined([reason, failure.reason])))
