@@ -46,6 +46,8 @@ def test_twenty_digits_agree_with_the_reference_values(kernel, digits):
         ("exp(-H)", "0", "1", ["1/10:1/2", "3/10:7/10", "7/10", "sqrt(2)/2:9/10"], "exp(-1)"),
         (MATERN32, "0", "1", ["1/5:1/2", "2/5:4/5"], "2*exp(-1)"),
         (MATERN52, "0", "1", ["1/5:1/2", "1/2:4/5"], "7/3*exp(-1)"),
+        # The scale, and so the derivative, has a break at 1/2.
+        (f"{MATERN32}*(1+abs(s-1/2))*(1+abs(t-1/2))", "0", "1", ["2/5:3/5"], "9/2*exp(-1)"),
         ("exp(-100*H)", "39/100", "61/100", ["2/5:3/5"], "exp(-22)"),
         ("exp(-H)", "39", "61", ["40:60"], "exp(-22)"),
         ("min(s,t)/10^9", "10^9", "10^9+1", ["10^9+2/5:10^9+3/5"], "1"),
@@ -106,6 +108,17 @@ def test_chains_pieces_lags_and_cuts_agree_with_extrapolated_grids(kernel, funct
     expected = grids.extrapolated(function, first, second, [*map(ends, chain)], "1/10", count=12)
     ball, _ = search(kernel, first, second, chain)
     assert ball.rad() < 1e-19 and holds(ball, sympy.Float(expected, 40), slack=1e-11)
+
+
+def test_a_product_of_order_three_agrees_with_fine_grids():
+    def function(x, y):
+        return (1 + abs(x - y) + (x - y) * (x - y) / 3) * (x * y - abs(x - y)).exp()
+
+    chain = ["2/5:3/5,4/5", "1/2:7/10,9/10"]
+    expected = grids.extrapolated(function, "1/5", "1", [*map(ends, chain)], "1/100", count=5)
+    assert holds(
+        search(f"{MATERN52}*exp(s*t)", "1/5", "1", chain).ball, sympy.Float(expected, 40), slack=1e-6
+    )
 
 
 def test_the_kernel_is_used_on_neighbouring_sets_only():

@@ -12,14 +12,22 @@ earlier ones are independent. Each is proved as an identity: its covariance with
 import functools
 import math
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple
 
+import flint
+
+from workbench.arithmetic.precision import working_precision
+from workbench.checker.algebra.balls import enclose
 from workbench.checker.algebra.pieces import S, T, at
-from workbench.checker.algebra.terms import ZERO, Term, add, cached, derivative, substitute
+from workbench.checker.algebra.terms import ONE, ZERO, Term, add, cached, derivative, number, substitute
 from workbench.checker.rules.kinked.partition import Partition, vanishes_along
 
 # The highest degree of a polynomial kernel whose integral is tried.
 _HIGHEST_DEGREE = 16
+# A weight is guessed from its double, which settles a fraction with parts up to this size.
+_LARGEST_GUESS = 10**5
+_GUESS_BITS = 256
 
 
 class EndValue(NamedTuple):
@@ -31,33 +39,46 @@ class EndValue(NamedTuple):
 
 
 class Relation(NamedTuple):
-    """The sum of `weight` times each end value is 0; with none listed, the integral over the set is 0."""
+    """The sum of the end values, each times its weight, is 0; with none listed, the integral over the set is 0."""
 
-    weights: tuple[tuple[EndValue, int], ...]
+    weights: tuple[tuple[EndValue, Term], ...]
 
 
 def relations(partition: Partition, members: tuple[int, ...]) -> list[Relation]:
     """The relations that are proved on a set. The first end value in each is given by the others."""
-    listed = list(_end_values(partition, members))
-    inner = {
-        part for part in members if partition.parts[part].is_point and {part - 1, part + 1} <= {*members}
-    }
-    inner_places = {partition.parts[part].low for part in inner}
+    points = (part for part in members if partition.parts[part].is_point)
+    junctions = {partition.parts[part].low for part in points if {part - 1, part + 1} <= {*members}}
     found, free = [], list[EndValue]()
-    for value in listed:
-        alike = [other for other in reversed(free) if other.order == value.order]
-        candidates: list[tuple[tuple[EndValue, int], ...]]
-        candidates = [((value, 1), (other, -1)) for other in alike if other.place is value.place]
-        candidates.append(((value, 1),))
-        if value.place not in inner_places:
-            far_ends = [x for x in alike if x.place is not value.place and x.place not in inner_places]
-            candidates += [((value, 1), (other, sign)) for other in far_ends for sign in (-1, 1)]
-        proved = next((x for x in map(Relation, candidates) if _holds(x, partition, members)), None)
-        if proved:
+    for value in _end_values(partition, members):
+        guesses = (Relation(((value, ONE), *rest)) for rest in _guesses(value, free, junctions, partition))
+        if proved := next((guess for guess in guesses if _holds(guess, partition, members)), None):
             found.append(proved)
         else:
             free.append(value)
     return found + ([Relation(())] if _integral_vanishes(partition, members) else [])
+
+
+def _guesses(
+    value: EndValue, free: list[EndValue], junctions: set[Term], partition: Partition
+) -> Iterator[list[tuple[EndValue, Term]]]:
+    """Combinations of earlier end values that may cancel this one, the likeliest first. Nothing rests on them."""
+    here = [other for other in free if other.place is value.place]
+    yield from ([(other, -ONE)] for other in here if other.order == value.order)
+    yield []
+    if value.place not in junctions:
+        for other in free:
+            if other.order == value.order and other not in here and other.place not in junctions:
+                yield from ([(other, -ONE)], [(other, ONE)])
+    elif here:
+        # Where a scale or a clock changes abruptly, the derivatives on the right are combinations of those on the left.
+        with working_precision(_GUESS_BITS):
+            gram = flint.arb_mat([[_between(x, y, partition) for y in here] for x in here])
+            weights = gram.solve(flint.arb_mat([[_between(x, value, partition)] for x in here]), nonstop=True)
+        if all(abs(weight) < _LARGEST_GUESS for weight in weights.entries()):
+            simple = (
+                Fraction(float(weight)).limit_denominator(_LARGEST_GUESS) for weight in weights.entries()
+            )
+            yield [(other, -number(weight)) for other, weight in zip(here, simple, strict=True)]
 
 
 def _end_values(partition: Partition, members: tuple[int, ...]) -> Iterator[EndValue]:
@@ -67,21 +88,30 @@ def _end_values(partition: Partition, members: tuple[int, ...]) -> Iterator[EndV
         yield from (EndValue(part, end, order) for end in dict.fromkeys(segment[:2]) for order in orders)
 
 
-def _holds(relation: Relation, partition: Partition, members: tuple[int, ...]) -> bool:
-    def covariance(value: EndValue, part: int) -> Term:
-        """With X_s, for s in the part. At the high end of a stretch, t is above any halving line."""
-        formulas = partition.formulas(part, value.part)
-        formula = formulas.above if value.place is partition.parts[value.part].high else formulas.below
-        return substitute(derivative(formula, T, value.order), (T, value.place))
+def _covariance(part: int, value: EndValue, partition: Partition) -> Term:
+    """Of X_s, for s in the part, with an end value. At the high end of a stretch, t is above any halving line."""
+    formulas = partition.formulas(part, value.part)
+    formula = formulas.above if value.place is partition.parts[value.part].high else formulas.below
+    return substitute(derivative(formula, T, value.order), (T, value.place))
 
+
+def _between(first: EndValue, second: EndValue, partition: Partition) -> flint.arb:
+    """The covariance of two end values."""
+    formula = derivative(_covariance(first.part, second, partition), S, first.order)
+    return enclose(substitute(formula, (S, first.place)), {}, {})
+
+
+def _holds(relation: Relation, partition: Partition, members: tuple[int, ...]) -> bool:
     def total(part: int) -> Term:
-        return _weighted_sum(tuple((covariance(value, part), weight) for value, weight in relation.weights))
+        return _weighted_sum(
+            tuple((_covariance(part, value, partition), weight) for value, weight in relation.weights)
+        )
 
     return all(vanishes_along(total(part), partition.parts[part]) for part in members)
 
 
 @cached
-def _weighted_sum(terms: tuple[tuple[Term, int], ...]) -> Term:
+def _weighted_sum(terms: tuple[tuple[Term, Term], ...]) -> Term:
     return add(*(term * weight for term, weight in terms))
 
 

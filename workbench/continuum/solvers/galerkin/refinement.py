@@ -43,7 +43,7 @@ def _refine_towards(
     best: Enclosure | None = None
     failure, comfortable = "the budget of work was spent", _COMFORTABLE_DEGREE + bits // 4
     try:
-        # The error is the square of a residual, so half the points that the kernel needs would be enough.
+        # The error is the square of a residual, so a degree of under half the points is usually enough.
         draft.set_degree(draft.fit_cells() * 2 // 5)
         for _ in range(MAX_ATTEMPTS):
             before = draft.proof
