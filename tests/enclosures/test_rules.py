@@ -12,7 +12,7 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import point
 from workbench.checker.algebra.terms import Rejected
 from workbench.checker.rules.kinked.coercivity import prove_coercive, require_covariance
-from workbench.checker.rules.kinked.coordinates import Mesh
+from workbench.checker.rules.kinked.mesh import Mesh
 from workbench.checker.rules.kinked.negative import require_negative_variance
 from workbench.checker.rules.kinked.projection import enclose_projection
 from workbench.continuum.solvers.galerkin.coercivity import covariance_proof, negative_variance_proof
@@ -108,6 +108,7 @@ def test_needless_hints_change_nothing(edit):
         ("exp(-H)*(1+abs(s-1/2))*(1+abs(t-1/2))", {}, "one branch"),
         ("exp(-H)+Piecewise((1, Eq(s, 1/2) & Eq(t, 1/2)), (0, True))", {}, "one branch"),
         (f"exp(-H)-{NUGGET}/10^30", {}, "not continuous"),
+        ("exp(10^12*(s+t)-H)", {}, "too large"),
         ("exp(-H)+1/(1+10^4*H^2)", {}, "analytic far enough"),
         ("exp(-H)+1/(10^20*(1+10^12*(s+t-1.0123)^2))", {}, "analytic far enough"),
         ("exp(-H)+sqrt(s-2/5)*sqrt(t-2/5)", {}, "defined|analytic"),

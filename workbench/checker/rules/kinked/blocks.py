@@ -24,8 +24,9 @@ from typing import NamedTuple
 import flint
 
 from workbench.arithmetic.precision import working_precision
-from workbench.checker.algebra.chebyshev import Model, Orders, chebyshev_model
+from workbench.checker.algebra.chebyshev import Model, chebyshev_model
 from workbench.checker.algebra.definite import Table, norm_bound
+from workbench.checker.algebra.ellipses import Orders
 from workbench.checker.algebra.legendre import (
     chebyshev_to_legendre,
     chebyshev_values,

@@ -23,7 +23,8 @@ from workbench.checker.algebra.definite import NotDefinite, inverse_factor, leas
 from workbench.checker.algebra.scope import Scope, whole
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import require
-from workbench.checker.rules.kinked.coordinates import Mesh, Site, Space
+from workbench.checker.rules.kinked.coordinates import Site, Space
+from workbench.checker.rules.kinked.mesh import Mesh
 
 MAX_LOW_COORDINATES = 512
 TailNorms = dict[tuple[Site, Site], flint.arb]

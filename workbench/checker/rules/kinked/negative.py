@@ -17,7 +17,7 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import Rejected, require
 from workbench.checker.rules.kinked.coercivity import MAX_LOW_COORDINATES
-from workbench.checker.rules.kinked.coordinates import Mesh
+from workbench.checker.rules.kinked.mesh import Mesh
 
 
 def require_negative_variance(interval: Segment, proof: dict[str, Any], scope: Scope) -> flint.arb:

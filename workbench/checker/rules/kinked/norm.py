@@ -22,7 +22,8 @@ from workbench.checker.algebra.signs import Segment, is_regular, pinned
 from workbench.checker.algebra.terms import Term, add, derivative, number, require, substitute
 from workbench.checker.algebra.zeros import is_zero
 from workbench.checker.rules.kinked.blocks import plain_blocks
-from workbench.checker.rules.kinked.coordinates import Image, Mesh, Site
+from workbench.checker.rules.kinked.coordinates import Image, Site
+from workbench.checker.rules.kinked.mesh import Mesh
 from workbench.checker.rules.kinked.relations import Relation, polynomial_integral
 from workbench.checker.rules.kinked.residuals import Estimate, Galerkin
 

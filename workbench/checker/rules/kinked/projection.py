@@ -20,7 +20,8 @@ from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment, point
 from workbench.checker.algebra.terms import Term, require
-from workbench.checker.rules.kinked.coordinates import Mesh, Variable
+from workbench.checker.rules.kinked.coordinates import Variable
+from workbench.checker.rules.kinked.mesh import Mesh
 from workbench.checker.rules.kinked.residuals import Approximation, Estimate, Galerkin
 
 

@@ -13,7 +13,8 @@ import flint
 from workbench.checker.algebra.definite import norm_bound
 from workbench.checker.algebra.terms import require
 from workbench.checker.rules.kinked.coercivity import prove_coercive
-from workbench.checker.rules.kinked.coordinates import Image, Mesh, Variable
+from workbench.checker.rules.kinked.coordinates import Image, Variable
+from workbench.checker.rules.kinked.mesh import Mesh
 
 MAX_ITERATIONS = 300
 

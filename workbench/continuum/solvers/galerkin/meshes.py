@@ -9,17 +9,17 @@ import sympy
 
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.balls import enclose
-from workbench.checker.algebra.chebyshev import affordable_points, interpolation_plan
+from workbench.checker.algebra.ellipses import affordable_points, interpolation_plan
 from workbench.checker.algebra.pieces import at
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.terms import Rejected, Term, require
 from workbench.checker.rules.kinked.coercivity import MAX_LOW_COORDINATES
-from workbench.checker.rules.kinked.coordinates import (
+from workbench.checker.rules.kinked.coordinates import Site
+from workbench.checker.rules.kinked.mesh import (
     MAX_ACCURACY_BITS,
     MAX_COORDINATES,
     MAX_DEGREE,
     Mesh,
-    Site,
     TooManyCells,
 )
 from workbench.checker.rules.kinked.norm import formula_on, local_function

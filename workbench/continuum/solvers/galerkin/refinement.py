@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 
-from workbench.checker.algebra.chebyshev import binary_size
 from workbench.checker.algebra.definite import NotDefinite, norm_bound
+from workbench.checker.algebra.ellipses import binary_size
 from workbench.checker.algebra.terms import Rejected
-from workbench.checker.rules.kinked.coordinates import MAX_ACCURACY_BITS, Site, TooManyCells
+from workbench.checker.rules.kinked.coordinates import Site
+from workbench.checker.rules.kinked.mesh import MAX_ACCURACY_BITS, TooManyCells
 from workbench.checker.rules.kinked.residuals import Estimate
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.proofs import Json
