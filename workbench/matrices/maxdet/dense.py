@@ -41,7 +41,7 @@ def hessian(inverse: Matrix, places: Places) -> Matrix:
 
 def require_no_proof(inverse: Matrix, correlations: Matrix) -> None:
     """Raise `NoCompletion` if a nearly semidefinite `inverse`, cleared at the holes, proves that there is none."""
-    known = np.nan_to_num(correlations)
+    known = np.where(np.isnan(correlations), 0.0, correlations)
     if np.vdot(inverse, known) >= 0:
         return
     proof = np.where(np.isnan(correlations), 0.0, inverse + inverse.T) / (2 * inverse.trace())
@@ -60,6 +60,7 @@ class DenseProblem:
     def __init__(self, correlations: Matrix) -> None:
         self.correlations, holes = correlations, np.isnan(correlations)
         self.holes, self.known = np.nonzero(np.triu(holes)), np.nonzero(np.triu(~holes))
+        self.zero_filled = np.where(holes, 0.0, correlations)
         self.zeros = np.zeros(len(self.holes[0]))
 
     def spread(self, values: Matrix, places: Places | None = None) -> Matrix:
@@ -70,7 +71,7 @@ class DenseProblem:
 
     def completion(self, unknowns: Matrix, shift: float = 0.0) -> Matrix:
         """The filled matrix. Every hole is an unknown, so the shift plays no part."""
-        return np.nan_to_num(self.correlations) + self.spread(unknowns)
+        return self.zero_filled + self.spread(unknowns)
 
     def least_eigenvalue(self, unknowns: Matrix) -> float:
         return float(np.linalg.eigvalsh(self.completion(unknowns))[0])
