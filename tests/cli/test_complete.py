@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 LABELLED = ",a,b,c\na,1,4/5,\nb,4/5,1,1/3\nc,NA,1/3,1\n"
@@ -89,3 +90,17 @@ def test_very_long_fractions_are_printed(run):
     entry = f"1/{3**5000}"
     result = run("complete", saved(f"1,{entry},\n,1,{entry}\n,,1\n"), "--exact")
     assert result.returncode == 0 and len(result.stdout.split()[0].split(",")[2]) == len("1/") + 4772
+
+
+def test_a_sheet_is_chosen_and_its_workbook_is_not_overwritten(run):
+    with pd.ExcelWriter("book.xlsx") as book:
+        for name, r in (("first", 0.1), ("second", 0.5)):
+            pd.DataFrame([[1, r, None], [r, 1, r], [None, r, 1]], list("abc"), list("abc")).to_excel(
+                book, sheet_name=name
+            )
+    before = Path("book.xlsx").read_bytes()
+    assert (
+        json.loads(run("complete", "book.xlsx", "--sheet", "second", "--json").stdout)["matrix"][0][2] == 0.25
+    )
+    assert run("complete", "book.xlsx", "--sheet", "first", "-o", "book.xlsx").returncode == 2
+    assert Path("book.xlsx").read_bytes() == before

@@ -120,6 +120,8 @@ def spoilt(kind):
 
 
 USES = [
+    lambda matrix: wb.recover_graph(covariance=matrix, cells=2, ridge=0.1, threshold=1),
+    lambda matrix: wb.estimation.simulate(matrix, 5, grid=14),
     wb.complete_matrix,
     matrices.read_covariance,
     matrices.rank,

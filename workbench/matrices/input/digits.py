@@ -25,6 +25,8 @@ def last_place(values: Matrix, decimals: int | None = None) -> Matrix | None:
 
     >>> last_place(np.array([1.0, 0.71, 0.3])), last_place(np.array([123.0, 4.56, 0.0789]))
     (array([0.01, 0.01, 0.01]), array([1.e+00, 1.e-02, 1.e-04]))
+    >>> last_place(np.array([12.5, 20.5, 3.16, 0.71]))
+    array([0.01, 0.01, 0.01, 0.01])
     >>> last_place(np.array([1.0, 0.9])), last_place(np.array([1.0, 1 / 3]))
     (None, None)
     """
@@ -42,7 +44,8 @@ def last_place(values: Matrix, decimals: int | None = None) -> Matrix | None:
         return None
     # With fixed decimals the longest numbers also have the most decimals, unless one happens to end in 0.
     long_but_coarse = np.count_nonzero((digits == most_digits) & (places < places.max()))
-    if most_digits >= 3 and long_but_coarse >= 2:
+    zeros_explained = np.sum(most_places - (most_digits - 1 - exponents))  # trailing ones, by fixed digits
+    if most_digits >= 3 and long_but_coarse >= 2 and zeros_explained >= 3:
         nonzero = np.where(np.isfinite(values) & (values != 0), np.abs(values), sizes[0])
         return 10.0 ** (_exponents(nonzero) + 1 - most_digits)
     return np.full(values.shape, 10.0**-most_places)
