@@ -142,7 +142,7 @@ def test_every_function_accepts_the_same_matrices(kind):
     checked = matrices.read_covariance(spoilt(kind))
     assert checked.notes and least_eigenvalue(checked.values) > -1e-11
     for use in USES:
-        with warnings.catch_warnings(action="ignore", category=AccuracyWarning):
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
             use(spoilt(kind))
 
 
