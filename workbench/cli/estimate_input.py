@@ -64,7 +64,7 @@ def read_wide(
     for name in covariates:
         table[name] = wide.covariates[name][rows]
     table.attrs["origin"] = wide.origin
-    return table, wide.notes + ("there is no header, so the times are 0, 1, 2, ...",) * (wide.times is None)
+    return table, wide.notes + ("the file gives no times, so they are 0, 1, 2, ...",) * (wide.times is None)
 
 
 def even_times(domain: tuple[float, float], points: int) -> Any:

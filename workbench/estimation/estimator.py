@@ -108,8 +108,8 @@ def estimate(
     table = long_table(data, id, time, value, times, [*names, by])
     if by is None:
         return fit(table, progress)
-    for name in (id, time, value):
-        column_of(table, name)
+    for column in (id, time, value):
+        column_of(table, column)
     labels, notes = _group_labels(table, by)
     groups, fits = table.groupby(labels, observed=True), dict[Hashable, Fit]()
 

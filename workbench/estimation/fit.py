@@ -58,6 +58,7 @@ class Fit(Record):
     kept: Fragments | None = (
         None  # as they were fitted: on the scale of the transform, and with outliers treated
     )
+    weights: Floats | None = None  # of the measurements in `fragments`; 0 for one that was set aside
     outlier_table: pd.DataFrame | None = None
     refit: Callable[..., "Fit"] | None = None  # repeats the whole fit on other fragments
 
@@ -134,7 +135,7 @@ class Fit(Record):
         rows = np.unique(rows, axis=0)
         subject = np.zeros(len(rows), dtype=np.intp)
         visits = Fragments(
-            subject[:1], subject, *rows[:, :2].T, rows[:, 2:], subject, self.domain, self.coding
+            subject[:1], subject, rows[:, 0], rows[:, 1], rows[:, 2:], subject, self.domain, self.coding
         )
         measured, targets = ~np.isnan(visits.times + visits.values), self.checked_times(at)
         seen_visits = visits.regrouped(measured, visits.ids, subject[measured])
@@ -175,12 +176,8 @@ class Fit(Record):
         """
         from workbench.estimation.inference.validation import cross_validate
 
-        fragments, refit = _held(self.fragments), self._repeatable()
-        if self.kept is not None and self.kept.domain != fragments.domain:
-            low, high = self.kept.domain
-            fragments = replace(
-                fragments.where((low <= fragments.times) & (fragments.times <= high)), domain=(low, high)
-            )
+        fragments = replace(_held(self.fragments).where(_held(self.weights) > 0), domain=self.domain)
+        refit = self._repeatable()
 
         def train(training: Fragments) -> Callable[[Fragments, Floats, Floats], Prediction]:
             return replace(refit(training), domain=self.domain)._predict

@@ -55,13 +55,14 @@ class Procedure:
         choices |= {"prediction_scale": str(skewed.scale)} if skewed else {}
         notes = (*fragments.notes, *_outlier_notes(screening, len(fragments.times)), *remarks, *moments.notes)
         return Fit(
-            **moments.parts() | {"choices": choices, "notes": notes},
+            **replace(moments, choices=choices, notes=notes).parts(),
             transform=self._scale,
             skewed=skewed,
             columns=self.columns,
             origin=fragments.origin,
             fragments=fragments,
             kept=screening.kept,
+            weights=screening.weights,
             outlier_table=screening.outliers,
             refit=self,
         )

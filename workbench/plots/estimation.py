@@ -129,7 +129,8 @@ def plot_predictions(fit: Fit, subjects: Any = None, level: float = 0.95) -> Fig
     figure, axes = style.panels(columns, -(-len(seen.ids) // columns), height=3)
     across, up = _labels(fit)
     for position, panel in enumerate(axes[: len(seen.ids)]):
-        one, shading = predicted.of(position), {"color": style.BLUE, "linewidth": 0}
+        one = predicted.of(position)
+        shading: dict[str, Any] = {"color": style.BLUE, "linewidth": 0}
         new = one.band(level, measurement=True)
         panel.fill_between(grid, *new, alpha=0.12, label=f"{level:.0%} band of a new measurement", **shading)
         panel.fill_between(

@@ -8,6 +8,7 @@ assumption, and each permuted group is weighed by its own information, so groups
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -129,7 +130,7 @@ def _changes(scores: Floats, information: Floats, members: Floats) -> tuple[Floa
     systems = (members @ information.reshape(len(scores), -1)).reshape(-1, count, count) + RIDGE * np.eye(
         count
     )
-    changes = np.linalg.solve(systems, totals[:, :, None])[:, :, 0]
+    changes: Any = np.linalg.solve(systems, totals[:, :, None])[:, :, 0]
     return np.sum(totals * changes, axis=1), changes
 
 

@@ -96,4 +96,4 @@ def _sums(data: Fragments, left: Floats, right: Floats) -> Floats:
 
 def _posterior(covariance: Floats, grams: Floats) -> Floats:
     """Var(b given y) / σ² = (G⁻¹ + ZᵀZ)⁻¹, in a form that allows a singular G."""
-    return np.linalg.solve(np.eye(2) + covariance @ grams, np.broadcast_to(covariance, grams.shape))
+    return np.linalg.inv(np.eye(2) + covariance @ grams) @ covariance

@@ -37,9 +37,13 @@ def confidence_range(
     fitted = moments.surface.on(pair)
     if not fitted.diagonal().all() and moments.supported(pair).diagonal().all():
         return 0.0, 0.0
+    reach = normal_reach(level) * CHOICE_ALLOWANCE * (1 + SMALL_SAMPLE / np.sqrt(error.subjects))
     if not moments.supported(pair).diagonal().all():
-        # Nobody was seen at one of the times, so even the variance there is a guess.
-        bound = float(np.sqrt(moments.total_variance(pair)).prod())
+        # Nobody was seen at one of the times. Its variance is the fit's, as uncertain as those around it.
+        subjects = np.interp(
+            pair, moments.seen_times, moments.counts.diagonal()[moments.counts.diagonal() > 0]
+        )
+        bound = float(np.sqrt(moments.total_variance(pair) * (1 + reach * np.sqrt(2 / subjects))).prod())
         return (0.0, np.inf) if pair[0] == pair[1] else (-bound, bound)
     units, deviations = np.sqrt(moments.jitter_unit(error.nodes)), np.sqrt(moments.jitter_unit(pair))
     at_nodes = moments.surface.on(error.nodes) / np.outer(units, units)
@@ -47,7 +51,6 @@ def confidence_range(
     unknowns = np.r_[at_nodes[tuple(error.pairs)], noise]
     left, right = hats = hat_functions(error.nodes, pair)
     entry = (np.outer(left, right) + np.outer(right, left)) / 2
-    reach = normal_reach(level) * CHOICE_ALLOWANCE * (1 + SMALL_SAMPLE / np.sqrt(error.subjects))
     ends = np.array([sign * _upper_bound(sign * entry, unknowns, error, reach) for sign in (-1, 1)])
 
     # Between the nodes the curves depart from straight lines. Off Ω those departures may correlate at will.

@@ -66,7 +66,7 @@ def chosen_names(wanted: str | Sequence[str]) -> frozenset[str]:
     models = [PILOT, *PLAIN, *TWO_SCALES, *WAVES, *FINITE_RANK, *SHAPE_AND_RANK]
     known = {_plainly(name): name for name in (*FAMILIES, *(model.name for model in models))}
     names = np.ravel(wanted).tolist()
-    for name in names or [None]:
+    for name in names or [""]:
         if _plainly(str(name)) not in known:
             raise InputError(f"there is no model {name!r}; choose from: {'; '.join(known.values())}")
     return frozenset(known[_plainly(name)] for name in names)

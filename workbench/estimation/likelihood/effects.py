@@ -161,7 +161,7 @@ def _refuse_confounded(fragments: Fragments, grid: Floats) -> None:
     terms = fragments.covariates - fragments.covariates.mean(axis=0)
     rest = terms - hats @ np.linalg.lstsq((hats.T @ hats).toarray(), hats.T @ terms)[0]
     left = np.zeros(terms.shape[1])
-    left[: len(rest)] = np.linalg.qr(rest, mode="r").diagonal() ** 2
+    left[: len(rest)] = np.diagonal(np.linalg.qr(rest, mode="r")) ** 2
     names = [term for covariate in fragments.coding for term in covariate.terms]
     for term in np.flatnonzero(left <= CONFOUNDED * np.sum(terms**2, axis=0))[:1]:
         raise InputError(

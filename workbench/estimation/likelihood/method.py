@@ -1,6 +1,7 @@
 """The default method, from clean fragments to their mean, covariance and noise."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -52,14 +53,8 @@ def fit_likelihood(fragments: Fragments, settings: Settings, tick: Tick) -> Mome
         moments = _with_noise_included(moments)
     if completion == "canonical" and moments.matrix.any():
         moments = _canonically_completed(moments)
-    noise = (
-        "inseparable"
-        if not separable
-        else "constant"
-        if state.noise_shape is None
-        else settings.noise or "time"
-    )
-    choices = moments.choices | {"noise": noise}
+    noise = "constant" if state.noise_shape is None else settings.noise or "time"
+    choices: dict[str, Any] = moments.choices | {"noise": noise if separable else "inseparable"}
     if (dispersion := choices.get("dispersion", 1)) > tuning.HEAVY_TAILS:
         # A multivariate t distribution with ν degrees of freedom has the dispersion (ν − 2) / (ν − 4).
         choices["tail_freedom"] = round(4 + 2 / (dispersion - 1), 1)

@@ -10,7 +10,8 @@ from workbench.estimation.likelihood.patterns import Patterns
 
 def by_time(grid: Floats) -> Floats:
     """The directions in which the log noise may move with time, each of the size that its prior expects."""
-    return np.polynomial.legendre.legvander(2 * grid - 1, len(tuning.NOISE_PRIOR))[:, 1:] * tuning.NOISE_PRIOR
+    polynomials = np.polynomial.legendre.legvander(2 * grid - 1, len(tuning.NOISE_PRIOR))
+    return polynomials[:, 1:] * np.array(tuning.NOISE_PRIOR)
 
 
 def by_level(mean: Floats) -> Floats:
@@ -70,8 +71,9 @@ def _maximise(
         score, information = patterns.noise_derivatives(at, noise)
         slope = score @ basis - coefficients
         curvature = basis.T @ information @ basis + np.eye(len(step))
-        step = np.linalg.solve(curvature, slope)
+        step[:] = np.linalg.solve(curvature, slope)
         if step @ slope < 2 * tuning.SETTLED_GAIN:
             break
-        step /= max(1, np.linalg.norm(step))
+        # No step goes further than one standard deviation of the prior.
+        step /= max(1.0, float(np.linalg.norm(step)))
     return np.exp(basis @ coefficients), height - np.linalg.slogdet(curvature)[1] / 2

@@ -19,9 +19,9 @@ from workbench.estimation.data.arrays import (
     precision,
     vector,
 )
+from workbench.matrices import read_partial
 
 DEFAULT_FRACTION = 0.95  # of each overlap's variance, as is customary for principal components
-ASYMMETRY = 1e-8  # of the largest entry: more than rounding explains
 
 Ranks = int | str | Sequence[int] | None
 
@@ -117,9 +117,8 @@ def _check(matrix: NDArray[Any], known: Mask, cover: Sequence[tuple[int, int]]) 
     needed = cover_mask(cover, len(matrix))
     for row, column in np.argwhere(needed & ~known)[:1]:
         raise InputError(f"entry ({row}, {column}) is inside the cover but unknown")
-    rounded = np.where(needed, matrix.astype(float), 0)
-    for row, column in np.argwhere(abs(rounded - rounded.T) > ASYMMETRY * abs(rounded).max())[:1]:
-        raise InputError(f"entries ({row}, {column}) and ({column}, {row}) disagree")
+    # Only its form is checked: an estimate on Ω need not be semidefinite.
+    read_partial(np.where(needed, matrix.astype(float), np.nan))
 
 
 def _weights(weights: Any, size: int, digits: int | None) -> NDArray[Any]:
