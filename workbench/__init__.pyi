@@ -16,6 +16,9 @@ from .checker import recheck as recheck
 from .continuum import NoClosedForm as NoClosedForm
 from .continuum import Predictor as Predictor
 from .continuum import is_covariance as is_covariance
+from .continuum import is_equal as is_equal
+from .continuum import predictor as predictor
+from .continuum import sample_paths as sample_paths
 from .continuum import partial_covariance as partial_covariance
 from .domains.covers import cover as cover
 from .errors import InputError as InputError

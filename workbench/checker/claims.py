@@ -1,11 +1,13 @@
 """The claims that a certificate can make: for each, the rule that proves it and the sentence that states it."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import require
+from workbench.checker.rules import best_predictor, equality
 from workbench.checker.rules.covariance.negative_variance import require_negative_variance
 from workbench.checker.rules.derived import is_covariance_on_each
 from workbench.checker.rules.graphs import claims as graphs
@@ -21,7 +23,8 @@ from workbench.checker.statements import ClaimRule, Established, shown
 Json = dict[str, Any]
 
 
-class _AboutCover(NamedTuple):
+@dataclass(frozen=True)
+class _AboutCover:
     rule: Callable[[Serrated, Json], set[str]]
     statement: str
 
@@ -35,7 +38,8 @@ class _AboutCover(NamedTuple):
         return Established(statement, grounds, squares, "each square of the cover")
 
 
-class _AboutThreeSets(NamedTuple):
+@dataclass(frozen=True)
+class _AboutThreeSets:
     rule: Callable[[list[Segment], list[Segment], list[Segment], Json, Scope], set[str]]
 
     def __call__(self, claim: Json, scope: Scope) -> Established:
@@ -73,6 +77,9 @@ CLAIMS: dict[str, ClaimRule] = {
     "not independent": _AboutThreeSets(require_dependent),
     "covariance": _covariance,
     "not covariance": _not_covariance,
+    "predictor": best_predictor.require_claim,
+    "equal": equality.require_equal_claim,
+    "not equal": equality.require_different_claim,
     **graphs.CLAIMS,
     **norms.CLAIMS,
     **trees.CLAIMS,

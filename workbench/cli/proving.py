@@ -74,12 +74,16 @@ def print_verdict(verdict: "Verdict", kernel: "Kernel", latex: bool, as_json: bo
 
 def write_certificate(verdicts: Sequence["Verdict"], path: Path) -> None:
     """One certificate for all that was proved or refuted."""
+    found = [proof for verdict in verdicts if (proof := verdict.certificate or verdict.refutation)]
+    claims = [claim for proof in found for claim in proof["claims"]]
+    save_certificate({**found[0], "claims": claims} if found else None, path)
+
+
+def save_certificate(certificate: dict[str, Any] | None, path: Path) -> None:
     from workbench.atomic import atomic_file
 
-    found = [proof for verdict in verdicts if (proof := verdict.certificate or verdict.refutation)]
-    if not found:
+    if certificate is None:
         tell(f"Nothing was proved or refuted, so {path} was not written.")
         return
-    certificate = {**found[0], "claims": [claim for proof in found for claim in proof["claims"]]}
     with atomic_file(path) as scratch:
         scratch.write_text(json.dumps(certificate, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

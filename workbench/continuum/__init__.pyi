@@ -8,10 +8,14 @@ from .evidence import Evidence as Evidence
 from .obstacles import NoClosedForm as NoClosedForm
 from .partial import PartialCovariance as PartialCovariance
 from .partial import partial_covariance as partial_covariance
+from .predictors.best import BestPredictor as BestPredictor
+from .predictors.best import predictor as predictor
 from .questions.canonical import is_canonical as is_canonical
 from .questions.covariance import is_covariance as is_covariance
+from .questions.equal import is_equal as is_equal
 from .questions.independent import is_independent as is_independent
 from .questions.unique import is_unique as is_unique
 from .questions.verdicts import Verdict as Verdict
 from .questions.witnesses import Witness as Witness
+from .sampling import sample_paths as sample_paths
 from .solvers.predictor import Predictor as Predictor

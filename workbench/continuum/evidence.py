@@ -124,5 +124,7 @@ def _predicted(kernel: Kernel, combination: Combination, given: Sequence[Span], 
     if isinstance(kernel, NumericalKernel):
         return dict(zip(grid, regression_weights(covariance, cross)[:, 0], strict=True))
     basis = Ball().positive_pivots(covariance)
-    weights = Ball().solve(covariance[np.ix_(basis, basis)], cross[basis])[:, 0] if len(basis) else []
+    if not len(basis):
+        return {}
+    weights = Ball().solve(covariance[np.ix_(basis, basis)], cross[basis])[:, 0]
     return {grid[index]: weight for index, weight in zip(basis, weights, strict=True)}

@@ -39,7 +39,8 @@ USUAL = Budget(rank=6, densities=8, terms=2400, integrates=True)
 def budget_for(deadline: Deadline) -> Budget:
     """A user who allows more time than usual is granted more work too."""
     scale = max(deadline.seconds / TIME_LIMIT, 1)
-    return Budget(*(round(amount * scale) for amount in USUAL[:3]), integrates=True)
+    rank, densities, terms = (round(amount * scale) for amount in USUAL[:3])
+    return Budget(rank, densities, terms, integrates=True)
 
 
 def attempt(deadline: Deadline, job: Callable[..., Result], *arguments: Any) -> Result | Obstacle:

@@ -20,7 +20,7 @@ from workbench.continuum.piecewise.cells import Segment, Spans
 from workbench.continuum.prediction import EXACT, EXPLICIT, Stretch, obstacles_in, predict, written
 from workbench.continuum.problem import Problem
 from workbench.continuum.proofs import Json
-from workbench.continuum.solvers import enclosure
+from workbench.continuum.solvers import analyticity, enclosure
 from workbench.continuum.solvers.predictor import Discrepancy, Predictor
 from workbench.domains.covers import Span
 
@@ -92,7 +92,9 @@ def discrepancies(
         # An exact prediction that agrees with the kernel leaves nothing for an enclosure to find.
         is_settled |= not found and not obstacles_in(stretches)
     if not is_settled:
-        stretches = predict(problem, given, first, budget, (enclosure.solve,))
+        stretches = predict(
+            problem, given, first, budget, (analyticity.solve, enclosure.solve), compared=second or ()
+        )
         yield from (("first", x) for x in _among(stretches, second, given, grid, problem, budget))
 
 

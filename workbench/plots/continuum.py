@@ -8,14 +8,11 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
-from workbench.arithmetic import regression_weights
 from workbench.continuum import Completion, Conditioned
 from workbench.continuum.closed_forms.patched import Patched
-from workbench.continuum.wording.sentences import listed
 from workbench.domains.covers import Span
 from workbench.errors import InputError
 from workbench.kernels.core import Kernel
-from workbench.matrices import completion_report
 from workbench.plots import style
 
 _STEPS = 160
@@ -31,18 +28,13 @@ def plot_completion(completion: Completion, kernel: Kernel | None = None) -> Fig
     """
     grid, inside = _grid(completion)
     squares = completion.cover.intervals
-    if not completion.has_closed_form:
-        # The grid's own completion is drawn, so it must not miss a narrow overlap.
-        grid = np.union1d(grid, [float(end) for square in squares for end in square])
-        inside = _within(grid, completion.domain)
     omega = np.any([np.outer(*[_within(grid, [square])] * 2) for square in squares], axis=0)
-    values, title = np.full(omega.shape, np.nan), "Canonical completion $K_\\star$"
-    if completion.has_closed_form:
-        values[np.ix_(inside, inside)] = completion.float_matrix(grid[inside])
-    else:
-        values[omega] = completion.source(*(grid[index] for index in np.nonzero(omega)))
-        values[np.ix_(inside, inside)] = completion_report(values[np.ix_(inside, inside)]).matrix
-        title = "$K_\\star$ on this grid (no closed form)"
+    values = _values(completion, grid, inside)
+    title = (
+        "Canonical completion $K_\\star$"
+        if completion.has_closed_form
+        else "$K_\\star$ on a grid (no closed form)"
+    )
     figure, axes = style.panels(2 if kernel is None else 3)
     limits = (float(np.nanmin(values)), float(np.nanmax(values)))
     style.heatmap(
@@ -76,12 +68,8 @@ def plot_conditioned(conditioned: Conditioned) -> Figure:
     'Covariance given [2/5, 3/5]'
     """
     grid, inside = _grid(conditioned)
-    values, title = np.full((len(grid), len(grid)), np.nan), f"Covariance given {listed(conditioned.given)}"
-    if conditioned.has_closed_form:
-        values[np.ix_(inside, inside)] = conditioned.float_matrix(grid[inside])
-    else:
-        values[np.ix_(inside, inside)] = _conditioned_on_a_grid(conditioned, grid[inside])
-        title += "\non this grid (no closed form)"
+    values, title = _values(conditioned, grid, inside), f"Covariance given {conditioned.observed.in_words()}"
+    title += "" if conditioned.has_closed_form else "\non a grid (no closed form)"
     figure, (axes,) = style.panels(width=5.2, height=4.2)
     style.heatmap(axes, grid, values, title=title, label="conditional covariance", signed=True)
     for low, high in conditioned.given:
@@ -90,12 +78,11 @@ def plot_conditioned(conditioned: Conditioned) -> Figure:
     return figure
 
 
-def _conditioned_on_a_grid(conditioned: Conditioned, times: NDArray[np.float64]) -> NDArray[np.float64]:
-    ends = [float(end) for span in conditioned.given for end in span]
-    given = np.union1d(ends, times[_within(times, conditioned.given)])
-    kernel = conditioned.source
-    cross = kernel.float_matrix(given, times)
-    return kernel.float_matrix(times) - cross.T @ regression_weights(kernel.float_matrix(given), cross)
+def _values(kernel: Patched, grid: NDArray[np.float64], inside: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """NaN outside the kernel's domain."""
+    values = np.full((len(grid), len(grid)), np.nan)
+    values[np.ix_(inside, inside)] = kernel.matrix_on_a_grid(grid[inside])
+    return values
 
 
 def _grid(kernel: Patched) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:

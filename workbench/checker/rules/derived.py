@@ -12,13 +12,14 @@ A proof of these kinds names its `source`, the formula from which the kernel was
 from collections.abc import Callable
 from typing import Any
 
-from workbench.checker.algebra.pieces import S, T, at, pairs, parts, require_equal, require_symmetric
+from workbench.checker.algebra.pieces import S, T, pairs, parts, require_equal, require_symmetric
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import ZERO, require
 from workbench.checker.rules.covariance import proofs
+from workbench.checker.rules.half_line import HalfLine
+from workbench.checker.rules.observation import require_remainder_of_observation
 from workbench.checker.rules.prediction import RULES, grid_of, steps_along
-from workbench.checker.rules.representer import Functional
 from workbench.checker.rules.separation import require_canonical
 from workbench.checker.rules.serrated import Serrated
 
@@ -65,24 +66,37 @@ def _conditioning(proof: dict[str, Any], scope: Scope) -> list[Segment]:
     grid = grid_of(proof, given, scope, *times)
     steps = dict(steps_along(times, given, proof, source, grid))
     for region in parts(S, times, grid.cuts, scope.region):
-        cell, functional = region[-1][1], None
+        cell, step = region[-1][1], steps.get(region[-1][1])
         if cell in steps:
-            step = steps[cell]
             require(step is not None, f"no step covers the points from {cell.low} to {cell.high}")
-            RULES[step["by"]].require_step(step, cell, given, [], source, grid)
-            functional = (
-                Functional(step, given, source, grid, region) if step["by"] == "representer" else None
-            )
-        places = functional.places if functional else []
-        for pair in parts(T, times, grid.around(S, *places), region):
-            # Nothing remains of a time that is given, or that analyticity determines.
-            remainder = at(source.kernel, S, T) - functional.covariance(pair) if functional else ZERO
+            RULES[steps[cell]["by"]].require_step(step, cell, given, [], source, grid)
+        for pair in parts(T, times, grid.around(S), region):
+            remainder = RULES[step["by"]].remainder(step, given, pair, source, grid) if step else ZERO
             require_equal(scope.kernel, remainder, [pair], "the kernel is not the conditional covariance")
     return times
 
 
+def _observation(proof: dict[str, Any], scope: Scope) -> list[Segment]:
+    times, source = scope.intervals(proof["on"]), scope.about(proof["source"])
+    require(
+        is_covariance_on_each([times], proof["covariance"], source), "the source is not proved a covariance"
+    )
+    require_remainder_of_observation(scope.kernel, times, proof, source)
+    return times
+
+
+def _half_line(proof: dict[str, Any], scope: Scope) -> list[Segment]:
+    half_line = HalfLine(proof, scope.about(proof["source"]))
+    is_valid = is_covariance_on_each([[half_line.all_times]], proof["covariance"], half_line.scope)
+    require(is_valid, "the source is not proved a covariance")
+    half_line.require_remainder(scope.kernel)
+    return [half_line.ahead.closure]
+
+
 RULES_OF_DERIVATION: dict[str, Callable[[dict[str, Any], Scope], list[Segment]]] = {
     "restriction": _restriction,
+    "observation": _observation,
+    "half-line": _half_line,
     "completion": _completion,
     "conditioning": _conditioning,
 }

@@ -12,7 +12,7 @@ from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import require
 from workbench.checker.rules import analyticity, representer
 
-# The rule of each exact solver: a module with `require_step`, and with the `GROUND` that it rests on.
+# The rule of each exact solver: a module with `require_step` and `remainder`, and with the `GROUND` that it rests on.
 RULES: dict[str, Any] = {"representer": representer, "analyticity": analyticity}
 
 

@@ -4,9 +4,12 @@ Theorem (the projection theorem). Let L be a linear functional such that L X lie
 L_v K(v, t) = K(s, t) for every t in W, then L X is the best linear prediction of X_s from W, and
 <s,t>_W = L_v K(v, t) for every t.
 
-L is made of values, one-sided derivatives and integrals. A value is admissible at any point of W. A derivative is
-admissible where W holds an interval on that side and the process has that derivative in mean square. An integral is
-admissible where its density is continuous and the process is continuous in mean square, but for finitely many points.
+L is made of values, one-sided limits and derivatives, and integrals. A value is admissible at any point of W. A limit
+or a derivative is admissible where W holds an interval on that side and the process has it in mean square. An integral
+is admissible where its density is continuous, and the process is so in mean square but for finitely many points.
+
+All but values may be taken of local averages of the process. So a nugget, a bounded excess of K on the diagonal, which
+averages out, does no harm: they are then functionals of the process without its nugget.
 """
 
 import functools
@@ -46,7 +49,7 @@ _SIDES = {"left": -1, "right": 1, None: 0}
 
 
 class Atom(NamedTuple):
-    """weight · X^(order)(place), with derivatives taken from the left (side -1) or the right (1)."""
+    """weight · X^(order)(place), as a limit from the left (side -1) or the right (1), or a plain value (0)."""
 
     place: Term
     order: int
@@ -84,7 +87,15 @@ class Functional:
 
     def covariance(self, region: Region) -> Term:
         """L_v K(v, t), on a region whose last two variables are s and t."""
-        kernel, cuts, terms = at(self.kernel, V, T), self.grid.around(T), []
+        return self._applied(at(self.kernel, V, T), region)
+
+    def applied_to(self, path: Term, region: Region) -> Term:
+        """L f, for a formula f in t, on a region whose last variable is s."""
+        # The time t is then not in the formula, and may stand anywhere.
+        return self._applied(substitute(path, (T, V)), (*region, (T, point(self.grid.cuts[0]))))
+
+    def _applied(self, kernel: Term, region: Region) -> Term:
+        cuts, terms = self.grid.around(T), []
         for place, order, side, weight in self.atoms:
             there = region if "s" in place.symbols else without_s(region)
             terms.append(weight * _derivative_at(kernel, place, order, side, cuts, there))
@@ -103,6 +114,11 @@ def require_step(
     functional = Functional(step, given, scope, grid, region)
     for pair in parts(T, [*given, *others], grid.around(S, *functional.places), region):
         require_equal(functional.covariance(pair), scope.kernel, [pair], "L K(·, t) = K(s, t) is not proved")
+
+
+def remainder(step: dict[str, Any], given: list[Segment], pair: Region, scope: Scope, grid: Grid) -> Term:
+    """K(s, t) - <s,t>_W on a region in s and t, for a step that has been verified."""
+    return branch(scope.kernel, pair) - Functional(step, given, scope, grid, pair[:-1]).covariance(pair)
 
 
 def without_s(region: Region) -> Region:
@@ -136,12 +152,12 @@ def _admissible_atom(
 ) -> Atom:
     place, weight = (branch(scope.formula(atom[key], "s"), region) for key in ("at", "weight"))
     order, side = whole(atom["order"], _ORDERS), _SIDES[atom["side"]]
-    require(bool(order) == bool(side), "a derivative needs a side, and a value has none")
+    require(side or not order, "a derivative needs a side")
     there = region if "s" in place.symbols else scope.region
-    reach = beside(place, side, grid.cuts, there) if order else point(place)
+    reach = beside(place, side, grid.cuts, there) if side else point(place)
     is_known = any(contains(segment, reach.closure, there) for segment in given)
-    require(is_known, f"the given set does not hold {'an interval beside ' if order else ''}{place}")
-    if order:
+    require(is_known, f"the given set does not hold {'an interval beside ' if side else ''}{place}")
+    if side:
         require_differentiable(scope.kernel, reach, order, place, there)
     return Atom(place, order, side, weight)
 
@@ -165,12 +181,11 @@ def _admissible_density(
 def _derivative_at(
     kernel: Term, place: Term, order: int, side: int, cuts: tuple[Term, ...], region: Region
 ) -> Term:
-    """The one-sided derivative in v of K(v, t) at the place; for order 0, its value."""
+    """The one-sided derivative in v of K(v, t) at the place; with no side, its value."""
     there = (*region, (V, point(place)))
-    formula = branch(kernel, (*region, (V, beside(place, side, cuts, region))) if order else there)
-    if order:
+    formula = branch(kernel, (*region, (V, beside(place, side, cuts, region))) if side else there)
+    if side:
         require(is_regular(formula, there, V), f"the kernel is not smooth beside {place}")
-        require_equal(kernel, formula, [there], "the kernel jumps")
     return substitute(derivative(formula, V, order), (V, place))
 
 
@@ -180,6 +195,11 @@ def _above_diagonal(kernel: Term, cell: Segment, region: Region) -> tuple[Term, 
     return branch(at(kernel, _X, _Y), (*along, (_Y, Segment(_X, cell.high)))), (*along, (_Y, point(_X)))
 
 
+def _require_bounded_variance(kernel: Term, cell: Segment, diagonal: Region, failure: str) -> None:
+    variance = substitute(branch(at(kernel, _X, _Y), diagonal), (_Y, _X))
+    require(is_regular(variance, (*diagonal[:-2], (_X, cell.closure))), failure)
+
+
 @cached
 def require_integrable(kernel: Term, cell: Segment, region: Region) -> None:
     """The process is bounded and continuous in mean square on the open cell."""
@@ -187,7 +207,7 @@ def require_integrable(kernel: Term, cell: Segment, region: Region) -> None:
     upper, diagonal = _above_diagonal(kernel, cell, region)
     closed_triangle = (*region, (_X, cell.closure), (_Y, Segment(_X, cell.high, True, True)))
     require(is_regular(upper, closed_triangle), failure)
-    require_equal(at(kernel, _X, _Y), upper, [diagonal], failure)
+    _require_bounded_variance(kernel, cell, diagonal, failure)
 
 
 @cached
@@ -196,13 +216,8 @@ def require_differentiable(kernel: Term, cell: Segment, order: int, end: Term, r
     failure = f"the process has no derivative of order {order}"
     upper, diagonal = _above_diagonal(kernel, cell, region)
     corner = (*region, (_X, point(end)), (_Y, point(end)))
-    edge = (
-        (*region, (_X, point(end)), (_Y, cell))
-        if end is cell.low
-        else (*region, (_X, cell), (_Y, point(end)))
-    )
     require(is_regular(upper, corner, _X, _Y), f"the kernel is not smooth at {end}")
-    require_equal(at(kernel, _X, _Y), upper, [diagonal, corner, edge], failure)
+    _require_bounded_variance(kernel, cell, diagonal, failure)
     # The kernel is symmetric, so its two branches have the same derivatives on the diagonal exactly if
     # exchanging the orders of differentiation in x and in y changes nothing there.
     for i in range(order + 1):

@@ -15,11 +15,10 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import ANY, Segment, Signs, pinned, point, signs
 from workbench.checker.algebra.terms import Term, require
 from workbench.checker.rules.kinked import projection as kinked
-from workbench.checker.rules.prediction import grid_of, require_separated
-from workbench.checker.rules.representer import Functional
+from workbench.checker.rules.prediction import RULES, grid_of, require_separated
 from workbench.checker.rules.rough import projection as rough
 
-EXACT = "a witness: an exact representer of one point, and a rigorous sign"
+EXACT = "a witness: an exact prediction of one point, and a rigorous sign"
 ENCLOSED = "a witness: an approximate representer with a rigorous bound on its error"
 # The rule of each method of enclosure, by the name that its proofs give.
 _ENCLOSURES = {"galerkin": kinked.enclose_projection, "rough": rough.enclose_projection}
@@ -45,18 +44,17 @@ def signs_of_remainder(
     first: Term, second: Term, given: list[Segment], proof: dict[str, Any], scope: Scope
 ) -> Signs:
     """The possible signs of the conditional covariance K(s, t) - <s,t>_W at two times."""
-    at_first = (*scope.region, (S, point(first)))
-    at_both = (*at_first, (T, point(second)))
-    value = branch(scope.kernel, at_both)
+    at_both = (*scope.region, (S, point(first)), (T, point(second)))
     if "enclosure" in proof:
         projection = enclose_projection(first, second, [given], proof["enclosure"], scope)
-        return _signs_of_difference(pinned(value, at_both), projection)
+        return _signs_of_difference(pinned(branch(scope.kernel, at_both), at_both), projection)
     (step,) = proof["steps"]
-    require(step["by"] == "representer" and proof["predicted"] == "first", "a witness needs a representer")
+    require(proof["predicted"] == "first", "a witness predicts its first point")
     require_separated([point(first)], [], given, proof, scope)
     grid = grid_of(proof, given, scope, point(first), point(second))
+    RULES[step["by"]].require_step(step, point(first), given, [], scope, grid)
     require_symmetric(scope.kernel, [point(first), point(second), *given], grid, scope.region)
-    return signs(value - Functional(step, given, scope, grid, at_first).covariance(at_both), at_both)
+    return signs(RULES[step["by"]].remainder(step, given, at_both, scope, grid), at_both)
 
 
 def enclose_projection(

@@ -38,7 +38,8 @@ class _Case(NamedTuple):
 
 def in_cases(derive: Derive, kernel: sympy.Expr, known: Assumptions, squares: tuple[Spans, ...]) -> Derived:
     """The regions for all allowed parameters. The kernel is used on each of the `squares`."""
-    waiting, done, numbers = [_Case(sympy.true, {}, known)], [], itertools.count(1)
+    waiting, numbers = [_Case(sympy.true, {}, known)], itertools.count(1)
+    done: list[tuple[_Case, Derived]] = []
     while waiting:
         case = waiting.pop(0)
         problem = problem_for(substitute(kernel, case.values), case.known)

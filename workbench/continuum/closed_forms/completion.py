@@ -3,14 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import sympy
+from numpy.typing import NDArray
 
 from workbench.arguments import whole_number
 from workbench.continuum.admission import ASSUMPTION, admitted
 from workbench.continuum.bounds import Bounds
-from workbench.continuum.closed_forms.digits import of_completion
 from workbench.continuum.closed_forms.joining import Joining, without_formulas
-from workbench.continuum.closed_forms.patched import Patched
+from workbench.continuum.closed_forms.patched import Patched, fine_grid
+from workbench.continuum.digits import of_completion
 from workbench.continuum.evidence import Evidence, completion_evidence
 from workbench.continuum.limits import TIME_LIMIT, attempt
 from workbench.continuum.obstacles import ONLY_NUMBERS, Obstacle
@@ -22,6 +24,7 @@ from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume
 from workbench.kernels import NumericalKernel
 from workbench.kernels.core import Kernel
+from workbench.matrices import completion_report
 
 
 class Completion(Patched):
@@ -80,6 +83,19 @@ class Completion(Patched):
 
     def _shown_elsewhere(self) -> str:
         return str(self.source) if self._setting is None else super()._shown_elsewhere()
+
+    def _on_a_grid(self, times: NDArray[np.float64]) -> NDArray[np.float64]:
+        times = self._snapped(times)
+        overlaps = (overlap for overlap in self.cover.overlaps if overlap is not None)
+        grid = np.union1d(times, fine_grid(overlaps, times))
+        partial = np.full((len(grid), len(grid)), np.nan)
+        for low, high in self.cover.intervals:
+            rows = np.flatnonzero((float(low) <= grid) & (grid <= float(high)))
+            partial[np.ix_(rows, rows)] = self.source.float_matrix(grid[rows])
+        if np.isnan(np.diagonal(partial)).any():
+            self._outside(*[grid[np.isnan(np.diagonal(partial))][0]] * 2)
+        wanted = np.searchsorted(grid, times)
+        return completion_report(partial).matrix[np.ix_(wanted, wanted)]
 
     def _enclosed(self, x: sympy.Expr, y: sympy.Expr, digits: int, deadline: Deadline) -> Bounds | Obstacle:
         if self._setting is None:

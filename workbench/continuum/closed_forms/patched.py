@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 import mpmath
@@ -26,6 +27,8 @@ from workbench.formulas.printing import latex, prose_to_latex, readable
 from workbench.kernels.core import MAX_DIGITS, Kernel
 
 MAX_GRID_POINTS = 513
+# On each given interval of a result that is taken on a grid. A kinked kernel is then right to about four digits.
+_POINTS_OF_A_FINE_GRID = 129
 DIGITS_TIME_LIMIT = 120.0
 _GENERIC = (
     "proved for generic parameters; values at which a denominator of the best linear prediction vanishes, "
@@ -46,6 +49,15 @@ class Search(Protocol):
 def _searched(search: Search, budget: Budget, deadline: Deadline) -> Derived:
     found = attempt(deadline, search.derive, budget)
     return search.without_formulas(found) if isinstance(found, Obstacle) else found
+
+
+def fine_grid(spans: Iterable[Span], times: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Even points on each of the intervals, and those of the times that lie in one."""
+    ends = [(float(low), float(high)) for low, high in spans]
+    evenly = [np.linspace(low, high, _POINTS_OF_A_FINE_GRID) for low, high in ends]
+    return np.unique(
+        np.concatenate([[], *evenly, *(times[(low <= times) & (times <= high)] for low, high in ends)])
+    )
 
 
 class Patched(Kernel):
@@ -142,6 +154,15 @@ class Patched(Kernel):
                 f"no digits could be proved at ({x}, {y}): {found}; .approximate(s, t) gives evidence"
             )
         return found
+
+    def matrix_on_a_grid(self, times: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The values at all pairs in floating point. With no closed form they are those of a fine grid."""
+        if self.has_closed_form or self.parameters:
+            return self.float_matrix(times)
+        return self._on_a_grid(times)
+
+    def _on_a_grid(self, times: NDArray[np.float64]) -> NDArray[np.float64]:
+        raise NoClosedForm(f"no closed form was found: {self.obstacle}")
 
     def _enclosed(self, x: sympy.Expr, y: sympy.Expr, digits: int, deadline: Deadline) -> Bounds | Obstacle:
         """The value at two times at which there is no closed form."""

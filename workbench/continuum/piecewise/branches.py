@@ -9,7 +9,7 @@ import sympy
 
 from workbench.continuum.obstacles import Cause, Obstructed
 from workbench.continuum.piecewise.cells import Sample, Segment, sign_of
-from workbench.continuum.piecewise.gates import breaks, poles, roots_in  # noqa: F401
+from workbench.continuum.piecewise.gates import breaks, roots_in
 from workbench.formulas.algebra import cancels
 from workbench.formulas.branches import choose
 from workbench.formulas.constants import HELD_PI
@@ -131,7 +131,7 @@ def _with_roots_split(formula: sympy.Expr, decide: Callable[[sympy.Expr], int]) 
 @functools.lru_cache(maxsize=5000)
 def _factors_in_one_time_each(product: sympy.Expr) -> list[tuple[sympy.Expr, sympy.Expr]]:
     """Bases with whole exponents, if the formula is a product of several that each hold at most one time."""
-    factors = []
+    factors: list[sympy.Expr] = []
     for factor in sympy.Mul.make_args(product):
         is_polynomial = factor.is_Add and factor.is_polynomial(s, t)
         factors += sympy.Mul.make_args(sympy.factor(factor)) if is_polynomial else [factor]

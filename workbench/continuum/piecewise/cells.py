@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import flint
 import sympy
 
-from workbench.continuum.limits import SEARCH_BITS  # noqa: F401
 from workbench.continuum.obstacles import Obstructed
 from workbench.domains.covers import Span
 from workbench.formulas.algebra import cancels
@@ -21,7 +20,6 @@ from workbench.formulas.printing import latex, readable
 from workbench.formulas.vocabulary import s, t
 
 Spans = tuple[Span, ...]
-NoClosedForm = Obstructed
 
 
 class Segment(NamedTuple):

@@ -65,8 +65,9 @@ class Approximated(Predictor):
 
     def justify(self) -> Sentence:
         return say(
-            "The certificate lists that functional. The mean-square distance between it and the best prediction is "
-            "bounded in ball arithmetic, and the Cauchy-Schwarz inequality turns the bound into one on covariances."
+            "The certificate fixes a finite-dimensional space of functionals, in which the checker finds the best. "
+            "Its mean-square distance from the best linear prediction is bounded in ball arithmetic, and the "
+            "Cauchy-Schwarz inequality turns that into a bound on covariances."
         )
 
 

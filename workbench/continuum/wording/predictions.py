@@ -38,7 +38,7 @@ def functional_in_words(
         if weight == 0:
             continue
         is_negative, factor = _weight(weight, index)
-        quantity = _integral(part) if hasattr(part, "on") else _value(part.place.xreplace(values), part.order)
+        quantity = _integral(part) if hasattr(part, "on") else _value(part, values)
         operator = (" - " if is_negative else " + ") if text else "-" * is_negative
         text += operator + f"{factor} {quantity}".strip()
         typeset += operator + (f"{factor.latex}\\," if factor else "") + quantity.latex
@@ -60,9 +60,12 @@ def _weight(weight: sympy.Expr, index: int) -> tuple[bool, Sentence]:
     return is_negative, mathematics("", "") if weight == 1 else mathematics(readable(weight), latex(weight))
 
 
-def _value(place: sympy.Expr, order: int) -> Sentence:
+def _value(atom: Any, values: Mapping[sympy.Symbol, sympy.Expr]) -> Sentence:
+    """As in X′(1/2). The limit of averages from the left, which leaves out a nugget, is X(1/2-)."""
+    place, order = atom.place.xreplace(values), atom.order
     text, typeset = ("′" * order, "'" * order) if order <= 3 else (f"^({order})", f"^{{({order})}}")
-    return mathematics(f"X{text}({readable(place)})", f"X{typeset}\\left({latex(place)}\\right)")
+    side = "" if order else {-1: "-", 0: "", 1: "+"}[atom.side]
+    return mathematics(f"X{text}({readable(place)}{side})", f"X{typeset}\\left({latex(place)}{side}\\right)")
 
 
 def _integral(density: Any) -> Sentence:

@@ -22,6 +22,8 @@ _MATHEMATICS = str.maketrans(
         "∪": "\\cup ",
         "⟨": "\\langle ",
         "⟩": "\\rangle ",
+        "∞": "\\infty ",
+        "σ": "\\sigma ",
         "∈": "\\in ",
         "≠": "\\ne ",
         "′": "'",
@@ -93,6 +95,8 @@ def joined(sentences: Iterable[Any], between: str = " ") -> Sentence:
 def number(value: sympy.Expr, digits: int = _DIGITS_SHOWN) -> Sentence:
     """For mathematics mode: exactly if that is brief, and as a decimal if it is not rational."""
     if is_shown_exactly(value):
+        return mathematics(readable(value), latex(value))
+    if value.free_symbols or value.has(sympy.Integral):
         return mathematics(readable(value), latex(value))
     decimal = _decimal(mpmath.nstr(to_digits(value, digits), digits, strip_zeros=False), is_cut_short=True)
     if value.is_Rational or size(value) > _LARGEST_SHOWN:

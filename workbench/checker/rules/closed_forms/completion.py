@@ -85,8 +85,10 @@ class CanonicalCompletion:
         def predictor(cell: Segment) -> Functional | None:
             step = steps[cell]
             require(step is not None, "no prediction was found for some times")
-            RULES[step["by"]].require_step(step, cell, overlap, [], right, grid)
-            if step["by"] == "analyticity":
+            is_analytic = step["by"] == "analyticity"
+            # Analytic continuation needs X_s itself to be determined, with no nugget.
+            RULES[step["by"]].require_step(step, cell, overlap, [cell] if is_analytic else [], right, grid)
+            if is_analytic:
                 return None
             return Functional(step, overlap, right, grid, (*right.region, (S, cell)))
 

@@ -1,7 +1,7 @@
 """The conditional covariance K(s, t) - <s,t>_W in closed form.
 
 With a representer L of s it is K(s, t) - L_v K(v, t). It is 0 where s or t is in W, and where analyticity
-determines X_s.
+determines X_s, but for any nugget.
 """
 
 import functools
@@ -10,7 +10,8 @@ from typing import Any
 from workbench.checker.algebra.pieces import Grid, S, branch, cells, compare, require_symmetric
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Region, Segment
-from workbench.checker.algebra.terms import ONE, ZERO, Term, require
+from workbench.checker.algebra.terms import ONE, Term, require
+from workbench.checker.rules import analyticity
 from workbench.checker.rules.closed_forms.advice import Adviser
 from workbench.checker.rules.closed_forms.forms import as_form, gathered, scaled
 from workbench.checker.rules.closed_forms.patchwork import Patchwork
@@ -43,7 +44,7 @@ def conditional_covariance(
 
     def formula_on(region: Region) -> Term:
         if (functional := predictor(region[-2][1])) is None:
-            return ZERO
+            return analyticity.remainder(steps[region[-2][1]], given, region, scope, grid)
         own, predicted = as_form(branch(scope.kernel, region)), kernel.covariance(functional, region)
         return kernel.written(gathered([*scaled(own), *scaled(predicted, -ONE)]), region)
 

@@ -128,12 +128,12 @@ class Patchwork:
         cell = point(place)
         if "s" not in place.symbols:
             region = without_s(region)
-            cell = beside(place, atom.side, *self._cuts(region)) if order else cell
-        elif order:
+            cell = beside(place, atom.side, *self._cuts(region)) if atom.side else cell
+        elif atom.side:
             cell = beside(place, atom.side, self.grid.around(T), region)
         terms: list[Product] = []
         for function, coefficient in self.form_on((*region, (V, cell))).items():
-            is_smooth = not order or is_regular(function, (*region, (V, point(place))), V)
+            is_smooth = not atom.side or is_regular(function, (*region, (V, point(place))), V)
             require(is_smooth, f"the kernel is not smooth beside {place}")
             terms += scaled(as_form(substitute(derivative(function, V, order), (V, place))), coefficient)
         return self._shortened(gathered(terms))

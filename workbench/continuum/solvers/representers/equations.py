@@ -55,16 +55,19 @@ class Equations:
     def solve_with_atoms(self, most_terms: int) -> Representer | Obstacle:
         """Lags multiply the cuts, so where there are lags the ends are tried alone first."""
         ends = [end for segment in self.given for end in segment[:2]]
-        few = self._atoms_at([*ends, *self._moving] if self._moving else self._cuts)
+        few = self.atoms_at([*ends, *self._moving] if self._moving else self._cuts)
         found = self.solve(few, most_terms)
         return self.solve(self.all_atoms(), most_terms) if isinstance(found, Obstacle) else found
 
     def all_atoms(self) -> list[Atom]:
         """Values and derivatives at every cut; and where the kernel has finite rank, values at as many points."""
-        atoms = self._atoms_at([*self._moving, *self._cuts])
+        atoms = self.atoms_at([*self._moving, *self._cuts])
         for cell in (cell for cell, order in self.smoothness.items() if order is None):
             rank = len(separate(self.upper(cell), t))
-            atoms += [Atom(cell.low + (cell.high - cell.low) * k / (rank + 1)) for k in range(1, rank + 1)]
+            side = 1 if self._has_nugget(cell) else 0
+            atoms += [
+                Atom(cell.low + (cell.high - cell.low) * k / (rank + 1), 0, side) for k in range(1, rank + 1)
+            ]
         return atoms
 
     def solve(self, parts: Sequence[Atom | Density], most_terms: int) -> Representer | Obstacle:
@@ -93,14 +96,23 @@ class Equations:
         vanishing_order = next((k for k in orders if not diagonal.is_zero(differentiated(gap, t, k))), 0)
         return max(vanishing_order - 1, 0) // 2
 
-    def _atoms_at(self, places: Iterable[sympy.Expr]) -> list[Atom]:
+    def _has_nugget(self, cell: Segment) -> bool:
+        """Then a value differs from the limit of averages beside it."""
+        time = self.sample.inside(s, cell)(s)
+        on_diagonal = Sample({**self.sample.values, s: time, t: time})
+        return not on_diagonal.is_zero(self.pieces.formula(time, time) - self.upper(cell))
+
+    def atoms_at(self, places: Iterable[sympy.Expr]) -> list[Atom]:
         """The value at each place and every derivative that the given set knows there, the nearest place first."""
         sample, atoms = self.sample, []
         for place in sorted(dict.fromkeys(places), key=lambda x: abs(sample(x) - sample(s)).mid()):
             atoms.append(Atom(place))
             for (cell, order), side in itertools.product(self.smoothness.items(), (1, -1)):
-                if order and sample.holds(cell._replace(has_low=side > 0, has_high=side < 0), sample(place)):
-                    atoms += [Atom(place, k + 1, side) for k in range(order)]
+                if (order or self._has_nugget(cell)) and sample.holds(
+                    cell._replace(has_low=side > 0, has_high=side < 0), sample(place)
+                ):
+                    orders = range(0 if self._has_nugget(cell) else 1, (order or 0) + 1)
+                    atoms += [Atom(place, k, side) for k in orders]
         return atoms
 
 

@@ -38,7 +38,7 @@ class Probe(NamedTuple):
 
 
 class Atom(NamedTuple):
-    """The value at a place, or a derivative from the right (side 1) or the left (-1). The place may move with s."""
+    """The value at a place, or a limit or derivative from the right (side 1) or left (-1). It may move with s."""
 
     place: sympy.Expr
     order: int = 0

@@ -20,6 +20,7 @@ from workbench.formulas.algebra import tidy
 from workbench.formulas.constants import released
 from workbench.formulas.vocabulary import s, t
 
+Parts = tuple[tuple[Atom | Density, sympy.Expr], ...]
 _IN_V = {s: sympy.Symbol("_v", real=True)}
 _SIDES = {-1: "left", 0: None, 1: "right"}
 
@@ -28,21 +29,15 @@ _SIDES = {-1: "left", 0: None, 1: "right"}
 class Representer(Predictor):
     """`parts` pairs each value, derivative or integral with its weight, which is a function of the predicted time s."""
 
-    parts: tuple[tuple[Atom | Density, sympy.Expr], ...]
+    parts: Parts
 
     def step(self, grid: Grid, compared: Spans) -> Json:
-        atoms = [(part, weight) for part, weight in self.parts if isinstance(part, Atom)]
-        densities = [(part, weight) for part, weight in self.parts if isinstance(part, Density)]
-        seen = list(self._probes(grid, compared)) if densities else []
-        return {
-            "for": proofs.segment(self.target),
-            "by": "representer",
-            "atoms": [_written_atom(atom, weight) for atom, weight in atoms],
-            "densities": [_written_density(density, weight, seen) for density, weight in densities],
-        }
+        integrates = any(isinstance(part, Density) for part, _ in self.parts)
+        seen = list(self._probes(grid, compared)) if integrates else []
+        return {"for": proofs.segment(self.target), "by": "representer", **written_parts(self.parts, seen)}
 
     def seems_to_reproduce(self, cell: Segment, times: Sequence[Segment], grid: Grid) -> bool:
-        has_moving_derivative = any(isinstance(x, Atom) and x.order and x.place.has(s) for x, _ in self.parts)
+        has_moving_derivative = any(isinstance(x, Atom) and x.side and x.place.has(s) for x, _ in self.parts)
         if cell.is_point and has_moving_derivative:
             return False  # At the end of its cell, such a derivative may be taken from outside the given set.
 
@@ -93,6 +88,16 @@ class Representer(Predictor):
         problem, times = self.problem, [Segment.closed(span) for span in (*self.given, *compared)]
         for cell in problem.sample.cells(self.target, grid.cuts):
             yield from probes(problem.pieces, grid, times, problem.sample.inside(s, cell))
+
+
+def written_parts(parts: Parts, seen: list[Probe]) -> Json:
+    """A functional as the checker reads it, with antiderivatives for the formulas at the probes."""
+    return {
+        "atoms": [_written_atom(part, weight) for part, weight in parts if isinstance(part, Atom)],
+        "densities": [
+            _written_density(part, weight, seen) for part, weight in parts if isinstance(part, Density)
+        ],
+    }
 
 
 def _written_atom(atom: Atom, weight: sympy.Expr) -> Json:
