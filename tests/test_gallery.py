@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import workbench as wb
 from gallery.__main__ import FOLDER, SCRIPTS, app
 
-SLOW = {"graphs", "convergence"}
+SLOW = {"graphs", "convergence", "literature"}
 ON_DATA = {name for name in SCRIPTS if hasattr(importlib.import_module(f"gallery.{name}"), "DATA")}
 
 

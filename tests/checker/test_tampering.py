@@ -114,7 +114,8 @@ def test_a_weight_with_a_pole():
         ("1 - sqrt((s-t)^2)", None, ["0", "1"], False),
         ("1 - ((s-t)^2)^(3/4)", None, ["0", "1"], False),
         ("1 - abs(s-t)", "1 - t + s", ["0", "1"], False),
-        ("1 + Piecewise((1, Eq(s, t)), (0, True))", "1", ["0", "1"], False),
+        ("1 + Piecewise((1, Eq(s, t)), (0, True))", "1", ["0", "1"], True),
+        ("1 + Piecewise((1, Eq(s, t)), (1/2, Eq(abs(s-t), 1)), (0, True))", "1", ["0", "1"], False),
         ("exp(-(s-t)^2)", None, ["2/5", "1"], False),
     ],
 )

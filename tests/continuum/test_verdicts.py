@@ -35,11 +35,12 @@ def test_no_closed_form_means_no_silent_approximation():
     assert completion("1/2", "1/2") == sympy.sqrt(2) / 4
     for attempt in (
         lambda: completion(0.2, 0.9),
-        lambda: completion.float_matrix([0.2, 0.9]),
+        lambda: completion.float_matrix(np.linspace(0, 1, 50)),
         lambda: completion.expression,
     ):
         with pytest.raises(wb.NoClosedForm):
             attempt()
+    assert completion.float_matrix([0.2, 0.9])[0, 1] == pytest.approx(0.179391382008752718, rel=1e-15)
     grid, kernel = np.linspace(0.4, 0.6, 65), wb.kernel("fractional_brownian")
     expected = kernel(0.2, grid) @ np.linalg.solve(kernel.float_matrix(grid), kernel(grid, 0.9))
     assert float(completion.approximate(0.2, 0.9)) == pytest.approx(expected, rel=1e-9)

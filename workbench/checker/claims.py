@@ -11,6 +11,7 @@ from workbench.checker.rules import best_predictor, equality
 from workbench.checker.rules.covariance.negative_variance import require_negative_variance
 from workbench.checker.rules.derived import is_covariance_on_each
 from workbench.checker.rules.graphs import claims as graphs
+from workbench.checker.rules.kinked import negative as kinked
 from workbench.checker.rules.norms import claims as norms
 from workbench.checker.rules.prediction import require_separated
 from workbench.checker.rules.separation import require_canonical, require_not_canonical
@@ -63,8 +64,14 @@ def _covariance(claim: Json, scope: Scope) -> Established:
 
 
 def _not_covariance(claim: Json, scope: Scope) -> Established:
-    require_negative_variance(claim["proof"], scope.intervals(claim["on"]), scope)
-    ground = "a combination of values whose variance is rigorously negative"
+    proof, times = claim["proof"], scope.intervals(claim["on"])
+    if "points" in proof:
+        require_negative_variance(proof, times, scope)
+    else:
+        interval = scope.interval(proof["on"])
+        require(scope.holds(times, interval), "the proof is about other times")
+        kinked.require_negative_variance(interval, proof, scope)
+    ground = "a linear functional whose variance is rigorously negative"
     return Established(f"K is not a covariance on {shown(claim['on'])}", {ground})
 
 

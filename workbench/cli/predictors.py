@@ -140,7 +140,7 @@ def sample(
         save_picture(plot_paths(times, paths), {}, plot)
     table = pandas.DataFrame(paths, columns=[f"{time:.15g}" for time in times])
     if output:
-        files.write_table(table, output)
+        files.write_table(output, table)
     if as_json:
         print_json({"times": times.tolist(), "paths": paths.tolist()})
     elif not output and not plot:

@@ -12,12 +12,14 @@ from workbench.continuum.obstacles import Obstacle, or_obstacle
 from workbench.continuum.piecewise.cells import Spans
 from workbench.continuum.proofs import Json
 from workbench.continuum.setting import Setting
+from workbench.continuum.solvers.galerkin.coercivity import negative_variance_proof
 from workbench.continuum.validity.search import NegativeVariance, covariance_proof, find_negative_variance
 from workbench.deadline import Deadline
 from workbench.domains.covers import union
 from workbench.errors import InputError
 
 ASSUMPTION = "K is a covariance where it is used"
+NEGATIVE_INTEGRAL = "an integral of the process against a piecewise polynomial has a negative variance"
 
 
 class Admission(NamedTuple):
@@ -82,6 +84,14 @@ def negative_variance(instance: Setting, times: Spans, thorough: bool) -> Negati
     return None if isinstance(found, Obstacle) else found
 
 
+def negative_integral(instance: Setting, times: Spans) -> Json | None:
+    """For a kernel with a kink, whose fault no few points show: a proof that an integral has a negative variance."""
+    for span in (span for span in times if span.low != span.high):
+        if isinstance(proof := or_obstacle(negative_variance_proof, instance.problem, span), dict):
+            return {**proof, "on": proofs.ends(span)}
+    return None
+
+
 def for_values(instance: Setting) -> str:
     """As in " for a = 1, b = 2"; nothing if there are no parameters."""
     listed = ", ".join(f"{name} = {value}" for name, value in instance.values)
@@ -106,7 +116,9 @@ def _look_for_fault(setting: Setting, squares: range | list[int], thorough: bool
 
 
 def _refuse_if_indefinite(instance: Setting, square: Spans, thorough: bool) -> None:
+    where = ", ".join(map(str, square)) + for_values(instance)
     if (witness := negative_variance(instance, square, thorough)) is not None:
-        where = ", ".join(map(str, square)) + for_values(instance)
         details = {"points": witness.points, "vector": witness.vector, "value": witness.value}
         raise InputError(f"the formula is not a covariance on {where}: {witness}", details)
+    if thorough and (proof := negative_integral(instance, square)):
+        raise InputError(f"the formula is not a covariance on {where}: {NEGATIVE_INTEGRAL}", proof)

@@ -14,7 +14,7 @@ from workbench.continuum.solvers.enclosure import enclose_along
 from workbench.domains.covers import Cover
 from workbench.kernels.core import Kernel
 
-_SPARE_DIGITS = 3
+_SPARE_DIGITS = 1
 _ROUNDS = 4
 
 
@@ -61,7 +61,7 @@ def _refined(enclose: Callable[[int], Bounds | Obstacle], digits: int) -> Bounds
     asked = digits + _SPARE_DIGITS
     best = enclose(asked)
     for _ in range(_ROUNDS):
-        if isinstance(best, Obstacle) or best.digits > digits:
+        if isinstance(best, Obstacle) or best.digits >= digits:
             break
         asked += digits + _SPARE_DIGITS - best.digits if best.digits else asked
         narrower = enclose(asked)

@@ -27,6 +27,7 @@ from workbench.formulas.printing import latex, prose_to_latex, readable
 from workbench.kernels.core import MAX_DIGITS, Kernel
 
 MAX_GRID_POINTS = 513
+MAX_ENCLOSED_AT_ONCE = 100
 # On each given interval of a result that is taken on a grid. A kinked kernel is then right to about four digits.
 _POINTS_OF_A_FINE_GRID = 129
 DIGITS_TIME_LIMIT = 120.0
@@ -311,7 +312,16 @@ class Patched(Kernel):
         return enclose(self._exact(x[0], y[0]))
 
     def _floats(self, x: NDArray[np.float64], y: NDArray[np.float64]) -> NDArray[np.float64]:
-        return super()._floats(self._snapped(x), self._snapped(y))
+        x, y = self._snapped(x), self._snapped(y)
+        if not self.parameters and not self.has_closed_form:
+            with np.errstate(all="ignore"):
+                missing = np.count_nonzero(np.isnan(self._float_formula(x, y)))
+            if missing > MAX_ENCLOSED_AT_ONCE:
+                raise NoClosedForm(
+                    f"no closed form was found ({self.obstacle}), and at most {MAX_ENCLOSED_AT_ONCE} values are enclosed "
+                    "at once; .matrix_on_a_grid(times) approximates many"
+                )
+        return super()._floats(x, y)
 
     def _snapped(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """Times that miss the domain by rounding alone are put on its edge."""
