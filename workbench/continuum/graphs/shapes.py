@@ -6,14 +6,16 @@ from typing import NamedTuple
 import sympy
 
 from workbench.checker.algebra.terms import Term
-from workbench.checker.rules.graphs.dichotomy import require_regular_kink
+from workbench.checker.rules.graphs.kinks import require_regular_kink
 from workbench.checker.rules.graphs.limiting import limiting_graph
 from workbench.checker.rules.graphs.thin_sets import ThinSet
 from workbench.continuum import proofs
 from workbench.continuum.graphs.separators import across, evenly_inside, failures, with_moving_ends
 from workbench.continuum.limits import QUICK, Budget
 from workbench.continuum.obstacles import Cause, Obstacle, or_obstacle
+from workbench.continuum.parameters.local_form import fractional_kink, upper_branch
 from workbench.continuum.piecewise.cells import Segment
+from workbench.continuum.piecewise.gates import poles
 from workbench.continuum.questions.question import Equation, Outcome
 from workbench.continuum.separation import prove_separation
 from workbench.continuum.setting import Setting
@@ -71,12 +73,18 @@ def thin_shape(setting: Setting, times: Span, budget: Budget) -> Found | Obstacl
     if isinstance(spline, Found) and (spline.shape != Shape() or len(cuts) > 2):
         return spline
     diagonal = or_obstacle(_diagonal, setting, times, cuts, budget)
+    if isinstance(diagonal, Obstacle) and diagonal.cause is Cause.NOT_CONFIRMED:
+        # A predictor may divide by a variance, so the times at which that vanishes have to be cuts.
+        silent = poles(sympy.Pow(setting.kernel, -1, evaluate=False))
+        diagonal = or_obstacle(_diagonal, setting, times, (*cuts, *silent), budget)
     return diagonal if isinstance(diagonal, Found) else spline
 
 
 def find_shape(setting: Setting, times: Span, budget: Budget) -> Found | Obstacle:
     """The least limiting graph, for all allowed parameters."""
     if isinstance(found := thin_shape(setting, times, QUICK), Found):
+        return found
+    if isinstance(found := or_obstacle(_of_fractional_kink, setting, times), Found):
         return found
     if not setting.known.symbols:
         ends = proofs.ends(times)
@@ -91,7 +99,7 @@ def find_shape(setting: Setting, times: Span, budget: Budget) -> Found | Obstacl
         "the diagonal is not proved for all values of the parameters, and other graphs need values for them"
         if setting.known.symbols
         else "not every interval is proved to separate, the kernel is no spline with rational coefficients, "
-        "and no regular kink shows the corners or the whole square",
+        "and no kink of a known form shows the corners or the whole square",
     )
 
 
@@ -120,10 +128,7 @@ def _diagonal(
 
 def _of_spline(setting: Setting, times: Span, cuts: tuple[sympy.Expr, ...]) -> Found | Obstacle:
     proof = {"by": "spline", "cuts": [proofs.text(cut) for cut in cuts]}
-    thin = setting.problem.check(
-        lambda scope: limiting_graph(scope.interval(proofs.ends(times)), proof, scope)[0]
-    )
-    if not isinstance(thin, ThinSet):
+    if isinstance(thin := _checked(proof, setting, times), Obstacle):
         return thin
     lines = tuple(Line(*map(_rational, line)) for line in thin.lines)
     points = tuple((_rational(s), _rational(t)) for s, t in thin.points)
@@ -132,6 +137,24 @@ def _of_spline(setting: Setting, times: Span, cuts: tuple[sympy.Expr, ...]) -> F
         "of knots. These are the lines and the pairs whose coefficients, computed exactly, are not $0$."
     )
     return Found(Shape(lines, points), Outcome(proof, reason))
+
+
+def _of_fractional_kink(setting: Setting, times: Span) -> Found | Obstacle:
+    if (kink := fractional_kink(upper_branch(setting.problem, times))) is None:
+        return Obstacle(Cause.DOES_NOT_APPLY, "the kernel has no fractional power of the lag")
+    if isinstance(thin := _checked(kink.written(), setting, times), Obstacle):
+        return thin
+    reason = say(
+        "The kink of $K$ is a power ${}$ of the lag, which is not whole. Such a kernel is antilocal: no two intervals "
+        "are independent given all other times.",
+        kink.power,
+    )
+    return Found(Shape(is_whole=True), Outcome(kink.written(), reason))
+
+
+def _checked(proof: proofs.Json, setting: Setting, times: Span) -> ThinSet | Obstacle:
+    ends = proofs.ends(times)
+    return setting.problem.check(lambda scope: limiting_graph(scope.interval(ends), proof, scope)[0])
 
 
 def _rational(term: Term) -> sympy.Rational:

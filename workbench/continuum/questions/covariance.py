@@ -9,7 +9,7 @@ from workbench.continuum.admission import Admission, negative_variance, proof_on
 from workbench.continuum.limits import QUICK, TIME_LIMIT, USUAL, Budget, attempt
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.piecewise.cells import Spans
-from workbench.continuum.questions.question import Outcome, Question, certified
+from workbench.continuum.questions.question import Outcome, Question, certified, refuted_at_a_special_value, with_cases
 from workbench.continuum.questions.unproved import least_eigenvalue, without_proof
 from workbench.continuum.questions.verdicts import Verdict
 from workbench.continuum.reading import on_sets, setting_of, times_of
@@ -45,8 +45,8 @@ def is_covariance(
     question = Covariance(setting_of(source, known, ()), times)
     found = attempt(deadline, _answer, question)
     if isinstance(found, Obstacle):
-        return Verdict(question.claim(), "undecided", f"Neither a proof nor a witness was found: {found}.")
-    return found
+        found = Verdict(question.claim(), "undecided", f"Neither a proof nor a witness was found: {found}.")
+    return with_cases(found, question, deadline)
 
 
 def _claim(times: Spans, is_true: bool) -> Sentence:
@@ -92,7 +92,8 @@ def _answer(question: Covariance) -> Verdict | Obstacle:
                     found := certified(question, outcome, instance, _NOTHING_NEEDED, False), Verdict
                 ):
                     return found
-    return proof
+    special = refuted_at_a_special_value(question, _NOTHING_NEEDED) if question.setting.known.symbols else None
+    return proof if special is None else special
 
 
 def _rules(proof: Any) -> str:

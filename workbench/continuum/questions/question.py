@@ -1,6 +1,8 @@
 """From a question to a verdict. Only a claim that the checker has verified is called proved or refuted."""
 
 import copy
+import dataclasses
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +14,10 @@ from workbench.continuum.admission import ASSUMPTION, Admission, admit, admitted
 from workbench.continuum.evidence import Evidence, conditional_evidence
 from workbench.continuum.limits import QUICK, Budget, attempt, budget_for
 from workbench.continuum.obstacles import Cause, Obstacle, or_obstacle
+from workbench.continuum.parameters.cases import Cases, everywhere, find_cases
+from workbench.continuum.parameters.family import Values
+from workbench.continuum.parameters.moving_lags import proof_without_cuts
+from workbench.continuum.parameters.splitting import special_instances
 from workbench.continuum.piecewise.cells import Spans
 from workbench.continuum.proofs import Json
 from workbench.continuum.questions.verdicts import Argument, Verdict
@@ -19,8 +25,10 @@ from workbench.continuum.setting import Setting
 from workbench.continuum.solvers.predictor import Predictor
 from workbench.continuum.wording.sentences import Sentence, equation, joined, listed, lowered, say
 from workbench.deadline import Deadline
-from workbench.domains.covers import Span
+from workbench.domains.covers import Cover, Span
 from workbench.errors import InputError
+from workbench.formulas.assumptions import Assumptions
+from workbench.formulas.branches import substitute
 from workbench.kernels.core import Kernel
 
 # The search may take this share of the time that is left; evidence gets the rest.
@@ -83,9 +91,47 @@ class Question(ABC):
         """Words that introduce the domain, for a proposition."""
         return say("")
 
+    def within(self, known: Assumptions, values: Values) -> "Question":
+        """The same question where some parameters have values, and this is known of the others."""
+        parts = {part.name: _with(getattr(self, part.name), known, values) for part in dataclasses.fields(self)}
+        return replace(self, **parts)
+
+
+def _with(part: Any, known: Assumptions, values: Values) -> Any:
+    """A field of a question, with the values put in."""
+    if isinstance(part, Setting):
+        kernel, squares = substitute(part.kernel, values), _with(part.squares, known, values)
+        return Setting(kernel, known, squares, None if values else part.derivation, part.is_asserted)
+    if isinstance(part, Cover):
+        return replace(part, intervals=_with(part.intervals, known, values), assumptions=known)
+    if isinstance(part, Span):
+        return part.subs(values)
+    return tuple(_with(x, known, values) for x in part) if type(part) is tuple else part
+
 
 def decide(question: Question, deadline: Deadline, doubts: tuple[str, ...] = ()) -> Verdict:
     """The verdict. `doubts` are hypotheses other than validity that were neither proved nor stated by the user."""
+    verdict = _decided(question, deadline, doubts)
+    return verdict if doubts else with_cases(verdict, question, deadline)
+
+
+def with_cases(verdict: Verdict, question: Question, deadline: Deadline) -> Verdict:
+    """The verdict, able to say when asked for which parameters its claim holds. That has a time limit of its own."""
+    known = question.setting.known
+    if not known.symbols:
+        return verdict
+    if verdict.certificate is not None:
+        return replace(verdict, find_cases=functools.partial(everywhere, known, verdict.certificate))
+    return replace(verdict, find_cases=functools.partial(_cases, question, deadline.seconds))
+
+
+def _cases(question: Question, seconds: float) -> Cases | None:
+    deadline = Deadline(seconds)
+    found = attempt(deadline, find_cases, question, budget_for(deadline))
+    return None if isinstance(found, Obstacle) else found
+
+
+def _decided(question: Question, deadline: Deadline, doubts: tuple[str, ...]) -> Verdict:
     setting = question.setting
     admission = admitted(setting, deadline)
     found = attempt(deadline.part(_SHARE_OF_THE_SEARCH), answer, question, admission, budget_for(deadline))
@@ -107,8 +153,26 @@ def answer(question: Question, admission: Admission, budget: Budget) -> Verdict 
     """A verdict that may yet assume validity. A quick enclosure is preferred to a long search for a closed form."""
     found = _within(question, admission, QUICK)
     if isinstance(found, Obstacle) and found.cause is Cause.TOO_LARGE:
-        return _within(question, admission, budget)
+        found = _within(question, admission, budget)
+    if isinstance(found, Obstacle) and question.setting.known.symbols:
+        special = or_obstacle(_last_resorts, question, admission)
+        return special if isinstance(special, Verdict) else found
     return found
+
+
+def _last_resorts(question: Question, admission: Admission) -> Verdict | None:
+    """For a family that the usual search leaves open."""
+    if not isinstance(proof := proof_without_cuts(question), Obstacle):
+        found = certified(question, proof, question.setting, admission, True)
+        if isinstance(found, Verdict):
+            return found
+    return refuted_at_a_special_value(question, admission)
+
+
+def refuted_at_a_special_value(question: Question, admission: Admission) -> Verdict | None:
+    """A family may fail at one value only, such as that at which a variance vanishes on the given set."""
+    refutations = (or_obstacle(_refuted, question, x, admission, QUICK) for x in special_instances(question))
+    return next((found for found in refutations if isinstance(found, Verdict)), None)
 
 
 def _within(question: Question, admission: Admission, budget: Budget) -> Verdict | Obstacle:

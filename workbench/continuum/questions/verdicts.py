@@ -1,13 +1,16 @@
 """A verdict about a kernel, as text, as JSON, and as a statement and proof in LaTeX."""
 
-from dataclasses import dataclass
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import sympy
 
 from workbench import verdict
+from workbench.continuum.parameters.cases import Cases
 from workbench.continuum.solvers.predictor import Predictor
-from workbench.continuum.wording.sentences import Sentence, as_latex, say
+from workbench.continuum.wording.sentences import Sentence, as_latex, mathematics, say
 from workbench.domains.covers import Span
 from workbench.formulas.printing import readable
 
@@ -28,8 +31,7 @@ class Verdict(verdict.Verdict):
     """Proved, with a `certificate`; refuted, with a `witness` and a `refutation`; or undecided, with `evidence`.
 
     `predictors` are the best linear predictions that the answer rests on. For uniqueness, `determined_by` is the
-    interval that determines the process, and a witness is a pair: one on the left and one on the right. `holds_for`
-    is the set of all allowed values of the parameters for which the claim is true, where that set has been proved.
+    interval that determines the process, and a witness is a pair: one on the left and one on the right.
 
     >>> import workbench as wb
     >>> verdict = wb.is_unique("s*t + s^2*t^2", "0:3/5, 2/5:1")
@@ -40,7 +42,33 @@ class Verdict(verdict.Verdict):
     determined_by: Span | None = None
     predictors: tuple[Predictor, ...] = ()
     argument: Argument | None = None
-    holds_for: sympy.Set | None = None
+    find_cases: Callable[[], Cases | None] | None = field(default=None, compare=False)
+
+    @functools.cached_property
+    def cases(self) -> Cases | None:
+        """`holds_for`, with its `parameters` and the `certificate` of both sides. It is worked out on first use."""
+        return None if self.find_cases is None else self.find_cases()
+
+    @property
+    def holds_for(self) -> sympy.Set | None:
+        """Exactly the allowed parameters for which the claim is true; None without parameters, or a proof.
+
+        >>> import workbench as wb
+        >>> wb.is_canonical("exp(-|s-t|) + c*exp(-2*|s-t|)", "0:3/5, 2/5:1", assume="c >= -1/2").holds_for
+        {-1/2, 0}
+        """
+        return None if self.cases is None else self.cases.holds_for
+
+    def where_it_holds(self) -> list[Sentence]:
+        """A sentence on `holds_for`, if it adds to the status."""
+        if self.status == "proved" or self.cases is None:
+            return []
+        names, values = self.cases.parameters, self.cases.holds_for
+        if values is sympy.S.EmptySet:
+            return [say("It holds for no allowed value of the parameters.")]
+        subject = names[0] if len(names) == 1 else sympy.Tuple(*names)
+        shown = mathematics(_in_symbols(values), sympy.latex(values))
+        return [say("It holds exactly for ${} ∈ {}$.", mathematics(str(subject), sympy.latex(subject)), shown)]
 
     def explanation(self) -> list[str]:
         lines = [self.reason, *self._predictions(_PREDICTORS_IN_TEXT)]
@@ -94,3 +122,18 @@ class Verdict(verdict.Verdict):
                 say("The certificate has {} more predictions of this kind.", len(self.predictors) - most)
             )
         return lines
+
+
+def _in_symbols(values: sympy.Set) -> str:
+    """A set as a mathematician writes it, on one line."""
+    if isinstance(values, sympy.Union):
+        return " ∪ ".join(map(_in_symbols, values.args))
+    if isinstance(values, sympy.ProductSet):
+        factors = (f"({_in_symbols(x)})" if x.is_Union else _in_symbols(x) for x in values.args)
+        return " × ".join(factors)
+    if isinstance(values, sympy.Interval):
+        ends = f"{values.start}, {values.end}".replace("oo", "∞")
+        return ("(" if values.left_open else "[") + ends + (")" if values.right_open else "]")
+    if isinstance(values, sympy.ConditionSet):
+        return f"{{{values.sym} : {values.condition}}}"
+    return str(values)

@@ -4,6 +4,7 @@ from typing import Any
 
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.terms import require
+from workbench.checker.rules.graphs import families
 from workbench.checker.rules.graphs.band import require_band, require_not_band
 from workbench.checker.rules.graphs.limiting import limiting_graph
 from workbench.checker.rules.graphs.rectangles import RectangleGraph, require_graph, require_not_graph
@@ -55,4 +56,5 @@ CLAIMS: dict[str, ClaimRule] = {
     "graph": _rectangles,
     "not graph": _rectangles,
     "limiting graph": _limiting,
+    **families.CLAIMS,
 }

@@ -21,7 +21,7 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import Term, require
 from workbench.checker.rules.graphs.intervals import closed, require_every_two_intervals_separate
-from workbench.checker.rules.graphs.kinks import analytic_branch, order_of_kink
+from workbench.checker.rules.graphs.kinks import require_regular_kink
 from workbench.checker.rules.witness import require_dependent
 
 DICHOTOMY = "the dichotomy for a regular kink, whose hypothesis was checked: one inner edge implies all"
@@ -41,10 +41,6 @@ def require_corners(times: Segment, proof: dict[str, Any], scope: Scope) -> set[
         | require_every_two_intervals_separate(times, proof["separation"], scope)
         | require_dependent([before], [after], [closed(a, b)], proof["witness"], scope)
     )
-
-
-def require_regular_kink(times: Segment, scope: Scope) -> int:
-    return order_of_kink(analytic_branch(times, scope), times, scope)
 
 
 def _increasing_times(times: Segment, listed: list[Any], scope: Scope) -> list[Term]:

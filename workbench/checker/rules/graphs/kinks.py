@@ -15,10 +15,10 @@ from typing import Any
 
 from workbench.checker.algebra.pieces import Grid, S, T, at, branch, pairs, require_equal, vanishes
 from workbench.checker.algebra.scope import Scope
-from workbench.checker.algebra.signs import Region, Segment, is_regular, signs
+from workbench.checker.algebra.signs import Region, Segment, Signs, is_regular, signs
 from workbench.checker.algebra.terms import Rejected, Term, derivative, require, substitute
 
-_HIGHEST_ORDER = 8
+HIGHEST_ORDER = 8
 
 
 def analytic_branch(side: Segment, scope: Scope) -> Term:
@@ -32,23 +32,29 @@ def analytic_branch(side: Segment, scope: Scope) -> Term:
     return upper
 
 
-def order_of_kink(upper: Term, side: Segment, scope: Scope, factored_jump: Any = None) -> int:
-    """The order m of the kink, whose jump is proved not to vanish on the side."""
-    along = (*scope.region, (S, side))
+def kink(upper: Term, along: Region) -> tuple[int, Term]:
+    """The order m of the kink along the diagonal, and its jump (-1)^m ∂_t^(2m-1) (U(s, t) - U(t, s)) at t = s."""
     # The difference is odd under the exchange of s and t, so its first derivative that is not 0 has an odd order.
     slope = derivative(upper - at(upper, T, S), T)
-    for order in range(1, _HIGHEST_ORDER + 1):
+    for order in range(1, HIGHEST_ORDER + 1):
         if not vanishes(jump := substitute(slope, (T, S)), along):
-            require_nonzero(jump, factored_jump, along, scope, "the jump across the diagonal")
-            return order
+            return order, jump * (-1) ** order
         slope = derivative(slope, T, 2)
     raise Rejected("the kernel has no kink on the diagonal")
 
 
-def require_nonzero(term: Term, factored: Any, region: Region, scope: Scope, name: str) -> None:
-    """The term vanishes nowhere on the region. A proof may offer a `factored` form, whose sign is plainer."""
-    if factored is not None:
-        plainer = branch(scope.formula(factored, "s"), region)
-        require(vanishes(term - plainer, region), f"{name} is not {factored!s:.80}")
-        term = plainer
-    require(0 not in signs(term, region), f"{name} may vanish")
+def require_regular_kink(side: Segment, scope: Scope, factored_jump: Any = None) -> tuple[Term, int]:
+    """The kernel has a regular kink on the side. Returns U and m."""
+    upper, along = analytic_branch(side, scope), (*scope.region, (S, side))
+    order, jump = kink(upper, along)
+    require(0 not in signs_by(factored_jump, jump, along, scope), "the jump across the diagonal may vanish")
+    return upper, order
+
+
+def signs_by(factored: Any, term: Term, region: Region, scope: Scope) -> Signs:
+    """The signs of a term on a region. A proof may offer a `factored` form of it, whose sign is plainer."""
+    if factored is None:
+        return signs(term, region)
+    plainer = branch(scope.formula(factored, "s"), region)
+    require(vanishes(term - plainer, region), f"a formula is not {factored!s:.80}")
+    return signs(plainer, region)
