@@ -162,7 +162,7 @@ def test_a_picture_of_a_family_keeps_the_verdict(run):
 
 
 def test_a_kernel_a_hair_from_valid_is_refused():
-    # On [0, 1] the constant function has the squared norm 3/2 under exp(-|h|), so 2/3 is the most that can be taken off.
+    # On [0, 1] the constant 1 has the squared norm 3/2 under exp(-|h|), so at most 2/3 can be taken off.
     assert wb.is_covariance("exp(-|s-t|) - 2/3 + 1e-30", "0:1").status == "proved"
     with pytest.raises(wb.InputError, match="not a covariance"):
         wb.complete("exp(-|s-t|) - 2/3 - 1e-30", "0:1", time_limit=100)

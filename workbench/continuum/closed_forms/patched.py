@@ -318,8 +318,8 @@ class Patched(Kernel):
                 missing = np.count_nonzero(np.isnan(self._float_formula(x, y)))
             if missing > MAX_ENCLOSED_AT_ONCE:
                 raise NoClosedForm(
-                    f"no closed form was found ({self.obstacle}), and at most {MAX_ENCLOSED_AT_ONCE} values are enclosed "
-                    "at once; .matrix_on_a_grid(times) approximates many"
+                    f"no closed form was found ({self.obstacle}), and at most {MAX_ENCLOSED_AT_ONCE} values are "
+                    "enclosed at once; .matrix_on_a_grid(times) approximates many"
                 )
         return super()._floats(x, y)
 
