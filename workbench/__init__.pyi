@@ -15,11 +15,13 @@ from . import strategies as strategies
 from .checker import recheck as recheck
 from .continuum import NoClosedForm as NoClosedForm
 from .continuum import Predictor as Predictor
+from .continuum import has_graph as has_graph
 from .continuum import is_covariance as is_covariance
 from .continuum import is_equal as is_equal
+from .continuum import limiting_graph as limiting_graph
+from .continuum import partial_covariance as partial_covariance
 from .continuum import predictor as predictor
 from .continuum import sample_paths as sample_paths
-from .continuum import partial_covariance as partial_covariance
 from .domains.covers import cover as cover
 from .errors import InputError as InputError
 from .estimation import Fit as Fit

@@ -5,6 +5,9 @@ from .closed_forms.conditioning import Conditioned as Conditioned
 from .closed_forms.conditioning import condition as condition
 from .closed_forms.regions import Region as Region
 from .evidence import Evidence as Evidence
+from .graphs.limiting import LimitingGraph as LimitingGraph
+from .graphs.limiting import limiting_graph as limiting_graph
+from .graphs.membership import has_graph as has_graph
 from .obstacles import NoClosedForm as NoClosedForm
 from .partial import PartialCovariance as PartialCovariance
 from .partial import partial_covariance as partial_covariance
