@@ -1,7 +1,9 @@
 """Exact verdicts and completions. No other program gives them; the baseline is the grid that it replaces."""
 
+import csv
 import functools
 import json
+import statistics
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +26,8 @@ def _cover(count: int) -> str:
 def _fresh(call: str) -> Cost:
     """In a new process, because representers are remembered."""
     return measure_fresh(
-        "import workbench as wb; wb.is_canonical, wb.is_unique, wb.complete, wb.condition", call
+        "import workbench as wb; [getattr(wb.continuum, name) for name in wb.continuum.__all__], wb.complete",
+        call,
     )
 
 
@@ -33,6 +36,24 @@ def _one_entry_on_a_grid() -> object:
         grid = mpmath.linspace(0.4, 0.6, 65)
         block = mpmath.matrix([[min(x, y) + (x * y) ** 2 for x in (0.2, 0.9, *grid)] for y in grid])
         return block[:, 0].T * mpmath.lu_solve(block[:, 2:], block[:, 1])
+
+
+def _literature() -> Iterator[Row]:
+    """The median and the worst over the kernels of the literature that are covariances."""
+    with (Path(__file__).parent.parent / "tests" / "continuum" / "kernels.csv").open(
+        encoding="utf-8"
+    ) as table:
+        valid = [row for row in csv.DictReader(table) if row["canonical"] != "no covariance"]
+    calls = {
+        "is_canonical": lambda row: f"wb.is_canonical({row['formula']!r}, {row['cover']!r})",
+        "complete, then the table's digits (at most 20)": lambda row: (
+            f"wb.complete({row['formula']!r}, {row['cover']!r}).evalf('1/5', '9/10', {min(int(row['digits']), 20)})"
+        ),
+    }
+    for work, call in calls.items():
+        seconds = [_fresh(call(row)).seconds for row in valid]
+        yield Row(work, f"median of {len(valid)} kernels", Cost(statistics.median(seconds)))
+        yield Row(work, f"worst of {len(valid)} kernels", Cost(max(seconds)))
 
 
 def rows() -> Iterator[Row]:
@@ -47,9 +68,19 @@ def rows() -> Iterator[Row]:
         yield Row(
             "complete",
             f"{count} intervals",
-            _fresh(f"wb.complete({formula!r}, {_cover(count)!r})"),
+            _fresh(f"wb.complete({formula!r}, {_cover(count)!r}).regions"),
             *baseline,
         )
+    for name in ("triangle", formula, "exponential_plus_constant", "two_exponentials"):
+        for count in (20, 40):
+            cost = _fresh(f"wb.complete({name!r}, {_cover(count)!r}).regions")
+            yield Row(f"closed form: {name}", f"{count} intervals", cost, target="3 s" if count == 40 else "")
+    yield from _literature()
+    for name, given in (("matern52", "0:1/2"), ("damped_cosine", "0:1/2"), ("two_exponentials", "-oo:0")):
+        yield Row(f"predictor: {name}", given, _fresh(f"wb.predictor({name!r}, 1, {given!r})"), target="2 s")
+    yield Row(
+        "is_equal", "", _fresh("wb.is_equal(wb.condition('brownian', '1'), 'brownian_bridge')"), target="2 s"
+    )
     for count in (1, 2, 10):
         given = ",".join(f"{2 * k + 1}/{2 * count + 1}:{2 * k + 2}/{2 * count + 1}" for k in range(count))
         yield Row("condition", f"given {count} intervals", _fresh(f"wb.condition({formula!r}, {given!r})"))

@@ -14,6 +14,7 @@ from workbench.formulas.printing import latex, prose_to_latex, readable
 # A fraction is printed whole up to about 70 digits, and any other exact number up to 12 nodes.
 _MOST_BITS_SHOWN, _LARGEST_SHOWN = 240, 12
 _DIGITS_SHOWN = 12
+_LONGEST_DISPLAYED = 150  # characters of plain text, which make about one line in LaTeX
 _MATHEMATICS = str.maketrans(
     {
         "⋆": "_\\star",
@@ -78,6 +79,13 @@ def listed(items: Iterable[Any]) -> Sentence:
 def equation(name: sympy.Symbol, value: sympy.Expr) -> Sentence:
     """For mathematics mode: a parameter and its value."""
     return mathematics(f"{name} = {readable(value)}", f"{latex(name)} = {latex(value)}")
+
+
+def ending_in_display(inline: Sentence) -> Sentence:
+    """A formula in dollar signs with a full stop, set on a line of its own if it fits on one."""
+    if len(inline) > _LONGEST_DISPLAYED:
+        return say("{}.", inline)
+    return mathematics(f"{inline}.", f"$${inline.latex[1:-1]}.$$")
 
 
 def lowered(sentence: Sentence) -> Sentence:

@@ -14,7 +14,7 @@ from workbench.continuum.proofs import Json
 from workbench.continuum.solvers.predictor import Discrepancy, Predictor
 from workbench.continuum.solvers.representers.functionals import Atom, Density, Probe, probes, residual
 from workbench.continuum.wording.predictions import functional_in_words, heading
-from workbench.continuum.wording.sentences import Sentence, listed, say
+from workbench.continuum.wording.sentences import Sentence, ending_in_display, listed, mathematics, say
 from workbench.domains.covers import Span
 from workbench.formulas.algebra import tidy
 from workbench.formulas.constants import released
@@ -68,14 +68,18 @@ class Representer(Predictor):
 
     def describe(self) -> Sentence:
         at_target = {s: self.target.low} if self.target.is_point else {}
-        return say("{} is {}.", heading(self.target, self.given), functional_in_words(self.parts, at_target))
+        functional = ending_in_display(functional_in_words(self.parts, at_target))
+        return say("{} is {}", heading(self.target, self.given), functional)
 
     def justify(self) -> Sentence:
+        time = self.target.low if self.target.is_point else s
+        covariance = mathematics("Cov(Y, X(t))", "\\operatorname{Cov}(Y, X(t))")
         return say(
-            "Indeed this expression lies in the closed span of $X$ on {}, and a direct computation shows that its "
-            "covariance with $X(t)$ is $K({}, t)$ for every $t$ in that set.",
+            "Indeed this variable $Y$ lies in the closed span of $X$ on {}, and a direct computation shows that "
+            "${} = K({}, t)$ for every $t$ in that set.",
             listed(self.given),
-            self.target.low if self.target.is_point else s,
+            covariance,
+            time,
         )
 
     def _projection(self, probe: Probe, point: sympy.Expr) -> sympy.Expr:
