@@ -13,8 +13,8 @@ from benchmarks import accuracy_cases as cases
 from benchmarks.accuracy import markdown
 from workbench.estimation import compare_groups, estimate, relative_error, simulate
 
-# Choices in the default method were made on seed 0, so the figures come from another.
-SEED = 3
+# Choices in the default method were made on seeds up to 3, so the figures come from others.
+SEED = 4
 GRID = np.linspace(0, 1, 21)
 SHORT_WINDOWS = {"grid": None, "window": 0.3, "points": (3, 6), "noise": 0.3}
 PAIRS = [(0.1, 0.5), (0.25, 0.85), (0.05, 0.95)]

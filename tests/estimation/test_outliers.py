@@ -42,6 +42,13 @@ def test_an_unusual_subject_is_no_outlier():
     assert wb.estimate(FRAME.assign(value=FRAME["value"] + 6 * (FRAME["id"] == subject))).outliers.empty
 
 
+def test_bad_cells_of_one_subject_do_not_vouch_for_each_other():
+    rows = FRAME.index[FRAME["id"] == FRAME["id"].value_counts().loc[lambda sizes: sizes == 4].index[0]][1:]
+    spoilt = FRAME.copy()
+    spoilt.loc[rows, "value"] += [-8, 8, 8]
+    assert wb.estimate(spoilt).outliers.index.tolist() == rows.tolist()
+
+
 def test_a_subject_whose_only_value_is_set_aside_gets_the_mean():
     fit = wb.estimate(pd.concat([FRAME, pd.DataFrame({"id": [0], "time": [0.5], "value": [900]})]))
     assert np.allclose(fit.curves(GRID, first=2).mean[0], fit.mean(GRID)) and fit.scores(1).shape == (201, 1)

@@ -31,7 +31,7 @@ class Average:
             self.covariance + gap / 2,
             (self.variance + other.variance) / 2 + gap**2 / 4,
             (self.noise + other.noise) / 2,
-            weights,
+            +weights,
             (self.mended + other.mended) / 2,
         )
 
@@ -78,11 +78,14 @@ class ModelSearch:
         self._improve(self.fitted)
 
     def average(self, grid: Floats) -> Average:
-        """Weights fall with the evidence by a power law, since no model is true and the evidence is rough."""
-        merits = np.array([self._merit(candidate) for candidate in self.fitted])
-        odds = (1 + (merits.max() - merits) / (tuning.WEIGHT_TAIL * self.dispersion)) ** -tuning.WEIGHT_TAIL
-        kept = [self.fitted[index] for index in np.flatnonzero(odds > tuning.SLIGHT_WEIGHT)]
-        shares = odds[odds > tuning.SLIGHT_WEIGHT] / odds[odds > tuning.SLIGHT_WEIGHT].sum()
+        """The average by merit. Half of its variance weighs the models without the costs that guard the average.
+
+        So a long wave that fits Ω best does not make the estimate, but does widen the doubt about it.
+        """
+        shares = self._shares([self._merit(each) for each in self.fitted])
+        doubts = (shares + self._shares([self._merit(each, guarded=False) for each in self.fitted])) / 2
+        used = np.flatnonzero(doubts)
+        kept, shares, doubts = [self.fitted[index] for index in used], shares[used], doubts[used]
         everywhere = Features.everywhere(grid)
         matrices = np.array([each.model.matrix(each.posterior_mean(), everywhere) for each in kept])
         covariance = np.tensordot(shares, matrices, 1)
@@ -91,11 +94,18 @@ class ModelSearch:
             weights[candidate.model.name] += share
         return Average(
             covariance,
-            np.tensordot(shares, (matrices - covariance) ** 2, 1),
+            np.tensordot(doubts, (matrices - covariance) ** 2, 1),
             float(shares @ [each.noise for each in kept]),
-            weights,
+            +weights,
             float(shares @ [bool(each.model.rank and each.model.shapes) for each in kept]),
         )
+
+    def _shares(self, merits: list[float]) -> Floats:
+        """Weights fall with the evidence by a power law, since no model is true and the evidence is rough."""
+        behind = max(merits) - np.array(merits)
+        odds = (1 + behind / (tuning.WEIGHT_TAIL * self.dispersion)) ** -tuning.WEIGHT_TAIL
+        odds[~(odds > tuning.SLIGHT_WEIGHT)] = 0
+        return odds / odds.sum()
 
     def _add(self, beginnings: list[starts.Start]) -> None:
         new = [
@@ -125,9 +135,10 @@ class ModelSearch:
             ]
         self.fitted.sort(key=self._merit, reverse=True)
 
-    def _merit(self, candidate: Candidate) -> float:
-        """The log posterior odds of a model."""
-        prior = catalogue.log_prior(
-            candidate.model, candidate.parameters, self.patterns.subjects, self.seen_lag
+    def _merit(self, candidate: Candidate, guarded: bool = True) -> float:
+        """The log posterior odds of a model; unless `guarded`, without the costs of what it claims off Ω."""
+        subjects, seen_lag = (self.patterns.subjects, self.seen_lag) if guarded else (0, np.inf)
+        return float(
+            candidate.evidence
+            + catalogue.log_prior(candidate.model, candidate.parameters, subjects, seen_lag)
         )
-        return float(candidate.evidence + prior)

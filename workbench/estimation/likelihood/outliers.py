@@ -28,7 +28,7 @@ SUSPECT = 4  # from the median at its time: the first pilot is fitted without su
 ABSURD = 30  # likewise: a subject that is far out at most visits is still believed, up to here
 DOUBTFUL = 3.5  # from its prediction: the next pilot is fitted without an implausible value that is further
 
-BELIEVED_VISITS, BELIEVED_SHARE = 3, 2 / 3  # suspects of one subject, from which they vouch for each other
+BELIEVED_VISITS, BELIEVED_SHARE = 3, 3 / 4  # suspects of one subject, from which they vouch for each other
 SPREAD_QUANTILES = (
     0.5,
     0.85,
