@@ -102,6 +102,8 @@ class Conditioned(Patched):
             if times == self.domain
             else Conditioned(self.source, known, self.observed, times, Deadline(self._time_limit))
         )
+        if alone.assumed and not self.assumed:
+            raise InputError(f"K is not proved to be a covariance at {x} and {y}; name those times in `on`")
         if not alone.has_closed_form or (alone.proviso and not self.proviso):
             reason = alone.obstacle or "it may fail for special parameters"
             raise NoClosedForm(f"no closed form was found at ({x}, {y}): {reason}; .evalf(s, t) gives digits")
