@@ -30,8 +30,8 @@ LONG_COMMANDS = {
     "estimate ../visits.csv --bootstrap 5000 -o out": "workbench.estimation.likelihood",
     "graph --kernel two_exponentials --cells 100 --prove-all -o out": "workbench.recovery.kernel.pairs",
     "experiment ../study.toml -o out --workers 2": "workbench.experiments.graph_trial",
-    "fixtures export out": "workbench.fixtures.suite",
-    "fixtures check ../cases --run 'sleep 60' --junit out.xml": "workbench.fixtures.runner",
+    "fixtures export out": "workbench.fixtures.generate.suite",
+    "fixtures check ../cases --run 'sleep 60' --junit out.xml": "workbench.fixtures.run.runner",
 }
 # Ctrl-C reaches a command even if the tests run in the background, and a line says when the module is loaded.
 ANNOUNCER = """
