@@ -13,8 +13,8 @@ from benchmarks import accuracy_cases as cases
 from benchmarks.accuracy import markdown
 from workbench.estimation import compare_groups, estimate, relative_error, simulate
 
-# Choices in the default method were made on seeds up to 3, so the figures come from others.
-SEED = 4
+# Choices in the default method were made on other seeds than these: of simulations, and of splits into folds.
+SEED, FIRST_SPLIT = 4, 10
 GRID = np.linspace(0, 1, 21)
 SHORT_WINDOWS = {"grid": None, "window": 0.3, "points": (3, 6), "noise": 0.3}
 PAIRS = [(0.1, 0.5), (0.25, 0.85), (0.05, 0.95)]
@@ -164,7 +164,7 @@ def studies(splits: int = 3) -> pd.DataFrame:
     table = {}
     for file in sorted(STUDIES.glob("*.csv")):
         fit = estimate(pd.read_csv(file))
-        found = [fit.validate(seed=SEED + split) for split in range(splits)]
+        found = [fit.validate(seed=FIRST_SPLIT + split) for split in range(splits)]
         squares = sum(each["rmse"] ** 2 for each in found)
         table[file.stem] = (squares / squares["mixed model"]).drop("mixed model").to_dict() | {
             "coverage": np.mean([each["coverage"]["fit"] for each in found]),

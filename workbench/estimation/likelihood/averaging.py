@@ -50,6 +50,7 @@ class ModelSearch:
         first: Model = catalogue.PILOT,
     ) -> None:
         self.patterns, self.seen_lag, self.allowed = patterns, seen_lag, allowed
+        self.times = int(np.sum(patterns.rows == patterns.columns))
         self.features = Features(patterns.grid, patterns.rows, patterns.columns)
         self.pilot = Candidate(*starts.from_nothing(first), patterns, self.features)
         self.fitted = [self.pilot]
@@ -140,5 +141,5 @@ class ModelSearch:
         subjects, seen_lag = (self.patterns.subjects, self.seen_lag) if guarded else (0, np.inf)
         return float(
             candidate.evidence
-            + catalogue.log_prior(candidate.model, candidate.parameters, subjects, seen_lag)
+            + catalogue.log_prior(candidate.model, candidate.parameters, subjects, self.times, seen_lag)
         )

@@ -72,8 +72,8 @@ def chosen_names(wanted: str | Sequence[str]) -> frozenset[str]:
     return frozenset(known[_plainly(name)] for name in names)
 
 
-def log_prior(model: Model, parameters: Floats, subjects: int, seen_lag: float) -> float:
-    """The log prior odds of a fitted model, when so many subjects were seen at lags up to `seen_lag`."""
+def log_prior(model: Model, parameters: Floats, subjects: int, times: int, seen_lag: float) -> float:
+    """The log prior odds of a fitted model, when so many subjects were seen at so many times and lags up to `seen_lag`."""
     if model.rank and model.shapes:
         odds = tuning.ADDED_RANK_ODDS + tuning.EACH_ADDED_RANK * model.rank
         return odds - tuning.ADDED_RANK_COST * subjects
@@ -82,7 +82,9 @@ def log_prior(model: Model, parameters: Floats, subjects: int, seen_lag: float) 
     for shape, where in zip(model.shapes, model.terms, strict=True):
         if shape.visible_after and shape.visible_after / np.exp(parameters[where][-1]) > seen_lag:
             return tuning.UNSEEN_WAVE_ODDS - tuning.UNSEEN_WAVE_COST * subjects
-    return tuning.LINES_ODDS if model is LINES else 0.0
+    if model is LINES:
+        return tuning.FEW_TIMES_LINES_ODDS if times <= tuning.FEW_TIMES else tuning.LINES_ODDS
+    return 0.0
 
 
 def _plainly(name: str) -> str:

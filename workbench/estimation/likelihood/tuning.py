@@ -62,6 +62,8 @@ SLIGHT_WEIGHT = 0.005  # against the best; a model with less is left out
 ADDED_RANK_ODDS, EACH_ADDED_RANK = -1.5, -1.0
 PURE_RANK_ODDS, EACH_PURE_RANK = -1.0, -0.3
 LINES_ODDS = 2.0  # for a random intercept and slope, which serves so many studies
+# At so few times the other models are much alike, and together would outweigh it by their number alone.
+FEW_TIMES, FEW_TIMES_LINES_ODDS = 5, 6.0
 # A wrong model gains evidence in proportion to the sample wherever it happens to fit Ω a little better. So what
 # claims a structure off Ω must gain more than that: these are costs for each subject.
 UNSEEN_WAVE_COST, UNSEEN_WAVE_ODDS = 0.02, -6.0
