@@ -28,7 +28,7 @@ LONG_COMMANDS = {
     f"separate {HARD_KERNEL} --at 0,1 --given 1/4:1/3,1/2:2/3 --time-limit 999 --plot out.png": "workbench.worker",
     "complete ../partial.csv --digits 5000 -o out.csv": "workbench.arithmetic.ball",
     "estimate ../visits.csv --bootstrap 5000 -o out": "workbench.estimation.likelihood",
-    "graph --kernel two_exponentials --cells 100 --prove-all -o out": "workbench.recovery.kernel.pairs",
+    "graph --kernel exponential+tent --cells 100 --prove-all -o out": "workbench.recovery.kernel.pairs",
     "experiment ../study.toml -o out --workers 2": "workbench.experiments.graph_trial",
     "fixtures export out": "workbench.fixtures.generate.suite",
     "fixtures check ../cases --run 'sleep 60' --junit out.xml": "workbench.fixtures.run.runner",
