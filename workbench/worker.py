@@ -114,6 +114,7 @@ def serve_parent(handle: str) -> None:
 
 
 def _serve(connection: Connection) -> None:
+    """Do jobs until the parent closes the connection. Each reply is a result or an exception."""
     global is_child
     is_child = True
     # Ctrl-C reaches the parent too, which stops us.

@@ -51,6 +51,7 @@ def prove_separation(
 def _predicting(
     which: str, problem: Problem, first: Spans, second: Spans, given: Spans, budget: Budget
 ) -> Separation | Obstacle:
+    """Predict the set named `which`. The checker is asked only if the two sides agree at sample points."""
     targets, others = (first, second) if which == "first" else (second, first)
     stretches = predict(problem, given, targets, budget, EXACT, compared=(*targets, *others))
     if obstacles := obstacles_in(stretches):

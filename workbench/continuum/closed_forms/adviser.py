@@ -50,6 +50,7 @@ class SympyAdviser:
         return self._read(tidy(self._translated(constant)), constant)
 
     def shorter_formula(self, formula: Term, region: Region) -> Term:
+        """Cancelled and factored, or written as K plus a correction, if that is short enough to read."""
         longest = LONGEST_SPELLED_OUT if self._has_parameters else _LONGEST_TRIED
         if next(self._formulas_seen) >= _FORMULAS_SIMPLIFIED or spelled_size(formula) > longest:
             return formula

@@ -55,6 +55,7 @@ class Predicting:
         }
 
     def _derive(self, budget: Budget, problem: Problem, values: Values, numbers: Iterator[int]) -> Derived:
+        """Find the predictors, and have the checker work out what they leave."""
         given, domain = (tuple(span.subs(values) for span in spans) for spans in (self.given, self.domain))
 
         def rule(scope: Scope) -> Derived:

@@ -27,6 +27,7 @@ class Breaks(NamedTuple):
 
 
 def breaks(expression: sympy.Expr) -> Breaks:
+    """Factor every form that a gate can take, and solve each factor that is in one time or in the lag."""
     found = Breaks([], [], [])
     forms = {form for gate in _gates(expression) for form in _forms(gate)}
     for form in sorted(forms, key=sympy.default_sort_key):

@@ -102,6 +102,7 @@ def predict_from(line: HalfLine, to: sympy.Expr, kernel: sympy.Expr, known: Assu
 
 
 def _representer(problem: Problem, line: HalfLine, near: Span, ahead: Span) -> Representer:
+    """From the end alone if the process is Markov, and otherwise with the densities that decay."""
     grid = problem.pieces.grid([near, ahead])
     equations = Equations(Request(problem, (near,), Segment(*ahead), grid, (), USUAL))
     if problem.pieces.lags not in ([], [0]) or len(equations.open_cells) > 1:

@@ -83,6 +83,7 @@ def _with_a_side(observation: Atom | Density, hull: Span, problem: Problem) -> A
 
 
 def _observe(setting: Setting, observation: Atom | Density, hull: Span) -> Observed:
+    """Work out the observation's covariance with X(t) and its variance, and have the checker verify both."""
     problem, parts = setting.problem, ((observation, sympy.S.One),)
     cross = covariance_with(parts, problem, (hull,))
     variance = on_path(parts, cross.formula, setting.known, (hull,))

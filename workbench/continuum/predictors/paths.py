@@ -64,6 +64,7 @@ def _integral(density: Density, path: sympy.Expr, known: Assumptions, deadline: 
 def _verified_value(
     part: Atom | Density, path: sympy.Expr, known: Assumptions, times: Spans
 ) -> sympy.Expr | Obstacle:
+    """One value, derivative or integral of the path."""
     parts = ((part, sympy.S.One),)
     applied = on_path(parts, path, known, times)
     if applied.formula.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo, sympy.I):

@@ -78,6 +78,7 @@ def _at(parts: Parts, time: sympy.Expr) -> Parts:
 def _certified(
     setting: Setting, at: sympy.Expr, given: Spans, own: Parts, observed: Parts, admission: Admission
 ) -> Found | Obstacle:
+    """The prediction from its `own` parts on the given times and the `observed` ones, with its residual as proof."""
     problem, known, (times,) = setting.problem, setting.known, setting.squares
     predicted = covariance_with((*own, *observed), problem, (*times, Span(at, at), *given))
     residual = substitute(setting.kernel, {s: at}) - predicted.formula
@@ -115,6 +116,7 @@ def _by_analyticity(
 
 
 def _from_a_half_line(setting: Setting, at: sympy.Expr, given: Given) -> Found | Obstacle:
+    """The prediction of all times up to `at`, taken at that one."""
     line = given.half_line
     if line is None or given.times or given.observations:
         raise InputError("a predictor takes a half-line alone; condition on it first to add more")
@@ -135,6 +137,7 @@ def _from_a_half_line(setting: Setting, at: sympy.Expr, given: Given) -> Found |
 def _verified(
     setting: Setting, at: sympy.Expr, parts: Parts | None, variance: sympy.Expr, about: Json, proof: Json
 ) -> Found | Obstacle:
+    """The prediction with its certificate, if the checker accepts that."""
     claim = {
         "claim": "predictor",
         "at": proofs.text(at),

@@ -45,6 +45,7 @@ class Approximated(Predictor):
     """Its digits are worked out for each pair of times, when they are asked for."""
 
     def discrepancies(self, pairs: Sequence[tuple[sympy.Expr, sympy.Expr]]) -> Iterator[Discrepancy]:
+        """Ask for more and more digits, until the enclosure leaves out K(s, t)."""
         for method in METHODS:
             for rung, digits in enumerate(method.ladder):
                 # Digits are dear, so only the first pair gets many.

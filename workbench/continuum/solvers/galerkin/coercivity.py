@@ -58,6 +58,7 @@ def _decided(problem: Problem, span: Span) -> Json | None:
 
 
 def _search(draft: Draft, scope: Scope) -> Json | None:
+    """Refine the mesh until it proves the kernel coercive, or shows a negative variance."""
     ((interval,),) = draft.sets
     draft.accuracy = _FIRST_ACCURACY
     draft.fit_cells()
