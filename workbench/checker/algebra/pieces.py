@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from workbench.checker.algebra.roots import factors, is_root, split_root
 from workbench.checker.algebra.signs import (
+    GENERIC,
     NOT_NEGATIVE,
     POSITIVE,
     Region,
@@ -179,6 +180,6 @@ def describe(region: Region) -> str:
     shown = (
         f"{x} = {s.low}" if s.is_point else f"{s.low} < {x} < {s.high}"
         for x, s in region
-        if None not in s[:2]
+        if None not in s[:2] and (x, s) != GENERIC
     )
     return ", ".join(shown) or "its domain"

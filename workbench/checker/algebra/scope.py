@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.checker.algebra.pieces import Grid, branch, compare, contains
 from workbench.checker.algebra.reading import read
-from workbench.checker.algebra.signs import NOT_NEGATIVE, Region, Segment, pinned, point, signs
+from workbench.checker.algebra.signs import GENERIC, NOT_NEGATIVE, Region, Segment, pinned, point, signs
 from workbench.checker.algebra.terms import ZERO, Term, require, symbol
 
 
@@ -57,6 +57,13 @@ class Scope:
     @property
     def names(self) -> frozenset[str]:
         return frozenset(variable.value for variable, _ in self.region)
+
+    def for_generic_values(self) -> "Scope":
+        """Less the values at which a denominator or a root in the parameters alone is not defined.
+
+        One that holds a time is not excepted: its zero may lie among the times for a whole range of values.
+        """
+        return Scope(self.kernel, (*self.region, GENERIC))
 
     def about(self, kernel: Any) -> "Scope":
         """The same parameters, with another formula as the kernel."""

@@ -20,6 +20,7 @@ from workbench.checker.algebra.terms import (
     number,
     split_multiple,
     substitute,
+    symbol,
 )
 from workbench.checker.algebra.zeros import is_zero
 
@@ -60,6 +61,10 @@ def point(place: Term) -> Segment:
 
 # Each variable ranges over a segment whose ends depend on earlier variables only.
 Region = tuple[tuple[Term, Segment], ...]
+# In a region, this follows the parameters to except those of their values at which a denominator vanishes, or a root is
+# not real, that holds no time. A sign is found without it once only parameters are left, so no argument by continuity
+# crosses an excepted value. No certificate can name it.
+GENERIC = (symbol("_generic"), point(ZERO))
 
 
 def pinned(term: Term, region: Region) -> Term:
@@ -174,9 +179,11 @@ def is_regular(term: Term, region: Region, *smooth_in: Term) -> bool:
         is_regular(a, region, *smooth_in) for a in term.args
     ):
         return False
+    if term.op == "pow" and _is_generic_constant(term, region):
+        return True
     edge_allowed = not any(variable.value in term.symbols for variable in smooth_in)
     if term.op == "pow" and term.args[1].whole is not None:
-        return term.args[1].value > 0 or 0 not in signs(term.args[0], region)
+        return term.args[1].value > 0 or _has_no_zero(term.args[0], region)
     if term.op == "pow":
         base = signs(term.args[0], region)
         return base == POSITIVE or (
@@ -191,6 +198,42 @@ def is_regular(term: Term, region: Region, *smooth_in: Term) -> bool:
         not any(variable.value in parameter.symbols for variable in smooth_in for parameter in term.args[:-1])
         and all(_is_no_pole(term.args[position], region) for position in function.denominators)
         and all(_has_room(margin, region, edge_allowed) for margin in function.margins(*term.args))
+    )
+
+
+def _has_no_zero(term: Term, region: Region) -> bool:
+    """Whether a formula that is defined on the region is proved not to vanish there."""
+    if 0 not in signs(term, region) or _is_generic_constant(term, region):
+        return True
+    if term.op == "mul":
+        return all(_has_no_zero(factor, region) for factor in term.args)
+    return (
+        term.op == "add"
+        and bool(term.symbols)
+        and GENERIC in region
+        and _is_generic_multiple(term, term.args[0], region)
+    )
+
+
+def _is_generic_constant(term: Term, region: Region) -> bool:
+    """Whether the term is a formula in parameters alone, whose special values the region excepts."""
+    return bool(term.symbols) and GENERIC in region and term.symbols <= _generic_parameters(region)
+
+
+def _generic_parameters(region: Region) -> set[str]:
+    return {parameter.value for parameter, _ in region[: region.index(GENERIC)]}
+
+
+def _is_generic_multiple(term: Term, other: Term, region: Region) -> bool:
+    """Whether c term = d other, for constants c and d, where neither d nor the other has a zero."""
+    at_zero = [(symbol(time), ZERO) for time in sorted(term.symbols - _generic_parameters(region))]
+    c, d = substitute(other, *at_zero), substitute(term, *at_zero)
+    return (
+        all(is_regular(constant, region) for constant in (c, d))
+        and not is_zero(d)
+        and is_zero(c * term - d * other)
+        and _has_no_zero(d, region)
+        and _has_no_zero(other, region)
     )
 
 

@@ -80,8 +80,13 @@ def _statement(claim: dict[str, Any], given: str) -> str:
 
 
 def _shown(observed: dict[str, Any]) -> str:
-    atoms = (f"({x['weight']}) X^({x['order']})({x['at']})" for x in observed["atoms"])
+    atoms = (f"({x['weight']}) X^({x['order']})({_approached(x)})" for x in observed["atoms"])
     integrals = (
         f"({x['weight']}) ∫ ({x['density']}) X(_v) over {shown([x['on']])}" for x in observed["densities"]
     )
     return " + ".join([*atoms, *integrals])
+
+
+def _approached(atom: dict[str, Any]) -> str:
+    """The atom's time and its side. With a nugget or a jump, a one-sided limit is not the value."""
+    return f"{atom['at']}, from the {atom['side']}" if atom["side"] else str(atom["at"])

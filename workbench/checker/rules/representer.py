@@ -142,9 +142,16 @@ def integral(integrand: Term, primitives: list[Term], piece: Region) -> Term:
     closed = (*piece[:-1], (V, cell.closure))
     for primitive in primitives:
         is_smooth = is_regular(primitive, piece, V) and is_regular(primitive, closed)
-        if is_smooth and vanishes(derivative(primitive, V) - integrand, piece):
+        if is_smooth and _is_derivative(integrand, primitive, piece):
             return substitute(primitive, (V, cell.high)) - substitute(primitive, (V, cell.low))
     raise Rejected("no antiderivative in the certificate fits a density")
+
+
+def _is_derivative(integrand: Term, primitive: Term, piece: Region) -> bool:
+    """As the two are written, or else once `branch` has split the roots of products in both."""
+    return vanishes(derivative(primitive, V) - integrand, piece) or vanishes(
+        derivative(branch(primitive, piece), V) - branch(integrand, piece), piece
+    )
 
 
 def _admissible_atom(

@@ -92,8 +92,10 @@ def triangle(step: Step, square: Square) -> Term:
 def power_law(step: Step, square: Square) -> Term:
     """Γ((1 + α)/2) Γ(1 - α/2)/√π - |h|ᵅ for |h| ≤ 2 and 0 < α < 2. No smaller constant will do.
 
-    It is the triangle for α = 1. See Gneiting, Power-law correlations, related models for long-range dependence
-    and their simulation (2000).
+    It is the triangle for α = 1. The density (1 - y²)^(-(1+α)/2) on [-1, 1], scaled to mass 1, gives |x - y|ᵅ the
+    same integral c for every x in [-1, 1]; for α ≥ 1 it is a distribution, by continuation in α. So c - |x - y|ᵅ is
+    twice the covariance of a fractional Brownian motion less its mean under that density. By Euler's beta integral
+    at x = 1, c is the constant above.
     """
     power = square.constant(step["power"], POSITIVE)
     square.require_constant(-power + 2, POSITIVE)

@@ -6,7 +6,7 @@ import flint
 
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.balls import enclose
-from workbench.checker.algebra.pieces import S, at, contains
+from workbench.checker.algebra.pieces import contains
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment, pinned, point, signs
 from workbench.checker.algebra.terms import Term, add, require
@@ -43,9 +43,9 @@ def _variance(weighted: list[tuple[Term, Term]], scope: Scope) -> flint.arb:
     """A ball around the quadratic form, where each parameter has one value."""
     values = {name.value: enclose(pinned(name, scope.region), {}, {}) for name, _ in scope.region}
     balls = {x: enclose(x, values, {}) for pair in weighted for x in pair}
-    diagonal, total = at(scope.kernel, S, S), flint.arb(0)
+    total = flint.arb(0)
     for (x, c), (y, d) in itertools.product(weighted, repeat=2):
-        entry = enclose(diagonal if x is y else scope.kernel, {**values, "s": balls[x], "t": balls[y]}, {})
+        entry = enclose(scope.kernel, {**values, "s": balls[x], "t": balls[y]}, {})
         if not entry.is_finite() or entry.rel_accuracy_bits() < flint.ctx.prec // 4:
             # The pair may lie on a jump or at the end of a root's domain, which balls cannot tell.
             entry = enclose(value_at(x, y, scope), values, {})
