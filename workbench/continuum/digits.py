@@ -4,14 +4,15 @@ from collections.abc import Callable
 
 import sympy
 
-from workbench.checker.rules.serrated import Serrated
+from workbench.checker.rules.serrated import read_cover
 from workbench.continuum import proofs
 from workbench.continuum.bounds import Bounds
 from workbench.continuum.obstacles import Obstacle
 from workbench.continuum.piecewise.cells import Spans
+from workbench.continuum.reading import listed_cliques
 from workbench.continuum.setting import Setting
 from workbench.continuum.solvers.enclosure import enclose_along
-from workbench.domains.covers import Cover
+from workbench.domains.covers import CliqueTree
 from workbench.kernels.core import Kernel
 
 _SPARE_DIGITS = 1
@@ -19,13 +20,13 @@ _ROUNDS = 4
 
 
 def of_completion(
-    setting: Setting, cover: Cover, x: sympy.Expr, y: sympy.Expr, digits: int
+    setting: Setting, cover: CliqueTree, x: sympy.Expr, y: sympy.Expr, digits: int
 ) -> Bounds | Obstacle:
     """K⋆(x, y) is the covariance of X(x) with the prediction of X(y) that is passed from one overlap to the next."""
     problem = setting.problem
     earlier, later = (x, y) if problem.sample.order(x, y) <= 0 else (y, x)
     crossed = problem.check(
-        lambda scope: Serrated(proofs.intervals(cover.intervals), scope).overlaps_between(
+        lambda scope: read_cover(listed_cliques(cover), scope).overlaps_between(
             scope.constant(proofs.text(earlier)), scope.constant(proofs.text(later))
         )
     )

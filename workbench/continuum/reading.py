@@ -4,12 +4,15 @@ from typing import Any
 
 import sympy
 
+from workbench.continuum import proofs
 from workbench.continuum.partial import PartialCovariance, partial_covariance
 from workbench.continuum.piecewise.cells import Spans
 from workbench.continuum.setting import Setting
 from workbench.deadline import Deadline
-from workbench.domains.covers import Cover, Span, read_point_set
-from workbench.domains.covers import cover as read_cover
+from workbench.domains.covers import CliqueTree, Cover, Span, read_point_set
+from workbench.domains.regions import Domain
+from workbench.domains.trees import JunctionTree
+from workbench.domains.trees import cover as read_cover
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume, Assumptions
 from workbench.kernels.core import Kernel
@@ -19,8 +22,21 @@ MAX_SEARCHED_INTERVALS = 200
 
 
 def on_cover(source: Any, cover: Any, assume: Assume, deadline: Deadline) -> tuple[Kernel, Cover]:
-    """A kernel (or a list with one for each square) and a cover, which carries all the assumptions."""
+    """`on_cliques`, for work that needs a cover by intervals."""
+    kernel, omega = on_cliques(source, cover, assume, deadline)
+    if not isinstance(omega, Cover):
+        raise InputError(f"a cover by intervals is needed here, and {omega!s:.200} is none")
+    return kernel, omega
+
+
+def on_cliques(
+    source: Any, cover: Any, assume: Assume, deadline: Deadline
+) -> tuple[Kernel, Cover | JunctionTree]:
+    """A kernel (or a list with one for each interval) and a cover, which carries all the assumptions."""
+    if isinstance(cover, Domain):
+        raise InputError("a cover is needed here, as in 0:3/5,2/5:1; largest_serrated finds one inside a region")
     if isinstance(source, list | tuple):
+        cover = read_cover(cover, assume)
         source = partial_covariance(source, cover, assume, deadline.part(1 / 2))
     if cover is None and not isinstance(source, PartialCovariance):
         raise InputError("a cover is needed, as in 0:3/5,2/5:1")
@@ -33,6 +49,13 @@ def on_cover(source: Any, cover: Any, assume: Assume, deadline: Deadline) -> tup
             f"the cover has {len(omega)} intervals; the limit for exact work is {MAX_SEARCHED_INTERVALS}"
         )
     return kernel, omega
+
+
+def listed_cliques(cover: CliqueTree) -> list[Any]:
+    """The cover as a certificate gives it: by its intervals, or else with a list of them for each clique."""
+    if isinstance(cover, Cover):
+        return proofs.intervals(cover.intervals)
+    return [proofs.intervals(clique) for clique in cover.cliques]
 
 
 def on_sets(source: Any, sets: tuple[Any, ...], assume: Assume) -> tuple[Kernel, Assumptions, list[Spans]]:

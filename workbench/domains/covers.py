@@ -2,7 +2,8 @@
 
 import functools
 import itertools
-from collections.abc import Iterable
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -39,11 +40,79 @@ class Span(NamedTuple):
         return f"\\left[{latex(self.low)}, {latex(self.high)}\\right]"
 
     def subs(self, values: dict[sympy.Symbol, sympy.Expr]) -> "Span":
+        """The interval with values for the symbols in its ends."""
         return Span(self.low.xreplace(values), self.high.xreplace(values))
 
 
-@dataclass(frozen=True)
-class Cover:
+Spans = tuple[Span, ...]
+
+
+class CliqueTree(ABC):
+    """A domain that is the union of the squares of its `cliques`, which are sets of times.
+
+    They are numbered from 0. The overlap numbered p is all that clique p + 1 shares with the earlier ones, and lies in
+    one of them, its parent. Completion and the verdicts know nothing else about a domain.
+    """
+
+    assumptions: Assumptions
+
+    @property
+    @abstractmethod
+    def cliques(self) -> tuple[Spans, ...]:
+        """The sets on whose squares the covariance is known."""
+
+    @abstractmethod
+    def parent(self, p: int) -> int:
+        """The number of the clique to which the overlap numbered p joins clique p + 1."""
+
+    @abstractmethod
+    def shared(self, p: int) -> Spans:
+        """The overlap numbered p, as a set of times."""
+
+    @abstractmethod
+    def subs(self, values: dict[sympy.Symbol, sympy.Expr], known: Assumptions) -> "CliqueTree":
+        """With values, which keep the order of the ends, for some symbols; `known` is assumed of the others."""
+
+    @abstractmethod
+    def latex(self) -> str:
+        """For mathematics mode."""
+
+    @abstractmethod
+    def _as_typed(self) -> str:
+        """The text that `cover` reads."""
+
+    def times(self, numbers: Iterable[int] | None = None) -> Spans:
+        """The union of the cliques with these numbers; by default, of all."""
+        cliques = self.cliques if numbers is None else (self.cliques[q] for q in numbers)
+        return union((span for clique in cliques for span in clique), self.assumptions)
+
+    def block(self, clique: int, joined: Collection[int]) -> tuple[int, ...]:
+        """The numbers, in increasing order, of the cliques that the joined overlaps connect with one."""
+        while clique - 1 in joined:
+            clique = self.parent(clique - 1)
+        found = {clique}
+        for p in range(clique, len(self) - 1):
+            if p in joined and self.parent(p) in found:
+                found.add(p + 1)
+        return tuple(sorted(found))
+
+    def side(self, p: int, clique: int) -> tuple[int, ...]:
+        """The cliques on the same side of the overlap numbered p as the given one."""
+        return self.block(clique, set(range(len(self) - 1)) - {p})
+
+    def __len__(self) -> int:
+        return len(self.cliques)
+
+    def __repr__(self) -> str:
+        assume = f", assume={str(self.assumptions)!r}" if self.assumptions.symbols else ""
+        return f"cover({self._as_typed()!r}{assume})"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
+
+
+@dataclass(frozen=True, repr=False)
+class Cover(CliqueTree):
     """Closed intervals from left to right, none inside another. Ω is the union of their squares.
 
     >>> omega = cover("2/5:1, 0:0.6")
@@ -62,7 +131,17 @@ class Cover:
             None if compare(b.low, a.high, self.assumptions) > 0 else Span(b.low, a.high) for a, b in pairs
         )
 
-    def shared(self, p: int) -> tuple[Span, ...]:
+    @functools.cached_property
+    def cliques(self) -> tuple[Spans, ...]:
+        return tuple((interval,) for interval in self.intervals)
+
+    def parent(self, p: int) -> int:
+        return p
+
+    def subs(self, values: dict[sympy.Symbol, sympy.Expr], known: Assumptions) -> "Cover":
+        return Cover(tuple(interval.subs(values) for interval in self.intervals), known)
+
+    def shared(self, p: int) -> Spans:
         """The overlap after the interval numbered p, as a set of times: empty at a gap.
 
         >>> cover("0:1, 1:2, 3:4").shared(1)
@@ -73,29 +152,21 @@ class Cover:
 
     @property
     def hull(self) -> Span:
+        """The least interval that holds the cover."""
         return Span(self.intervals[0].low, self.intervals[-1].high)
-
-    def __len__(self) -> int:
-        return len(self.intervals)
 
     def __str__(self) -> str:
         return ", ".join(map(str, self.intervals))
 
-    def __repr__(self) -> str:
-        text = ", ".join(f"{readable(low)}:{readable(high)}" for low, high in self.intervals)
-        return f"cover({text!r}" + (
-            f", assume={str(self.assumptions)!r})" if self.assumptions.symbols else ")"
-        )
+    def _as_typed(self) -> str:
+        return ", ".join(f"{readable(low)}:{readable(high)}" for low, high in self.intervals)
 
     def latex(self) -> str:
         return ",\\ ".join(interval.latex() for interval in self.intervals)
 
-    def _repr_latex_(self) -> str:
-        return f"${self.latex()}$"
-
 
 def cover(source: Any, assume: Assume = None) -> Cover:
-    """A cover from text such as "0:3/5, 2/5:1" or from pairs of ends, in any order.
+    """A cover by intervals alone, from text such as "0:3/5, 2/5:1" or from pairs of ends, in any order.
 
     An interval inside another is dropped. Ends may be symbols, ordered by `assume`. If nothing orders them,
     each interval is taken to overlap the next one and no other, and the cover's assumptions say so.
@@ -108,6 +179,8 @@ def cover(source: Any, assume: Assume = None) -> Cover:
     if isinstance(source, Cover):
         known = source.assumptions & Assumptions.read(assume)
         return source if known == source.assumptions else Cover(source.intervals, known)
+    if isinstance(source, CliqueTree) or lists_cliques(source):
+        raise InputError("a cover by intervals is needed here, as in 0:3/5,2/5:1, and not cliques of other kinds")
     spans, known = _spans(source, Assumptions.read(assume))
     if not spans:
         raise InputError("the cover has no interval; write it as in 0:3/5,2/5:1")
@@ -122,6 +195,21 @@ def cover(source: Any, assume: Assume = None) -> Cover:
     return result
 
 
+def lists_cliques(source: Any) -> bool:
+    """Whether the source lists sets of times: text with a semicolon, or a list with an item that is no one interval."""
+    if isinstance(source, str):
+        return ";" in source
+    return isinstance(source, list | tuple) and any(
+        "," in item if isinstance(item, str) else isinstance(item, list | tuple) and any(map(is_compound, item))
+        for item in source
+    )
+
+
+def is_compound(item: Any) -> bool:
+    """Whether the item is an interval or a list, and not one number."""
+    return ":" in item if isinstance(item, str) else isinstance(item, list | tuple | sympy.Interval)
+
+
 def point_set(source: Any, assume: Assume = None) -> tuple[Span, ...]:
     """Points and intervals, as text ("1/5, 2/5:3/5") or a list of numbers and pairs, sorted and merged.
 
@@ -132,11 +220,13 @@ def point_set(source: Any, assume: Assume = None) -> tuple[Span, ...]:
 
 
 def read_point_set(source: Any, known: Assumptions) -> tuple[tuple[Span, ...], Assumptions]:
+    """`point_set`, and the assumptions with any new symbols in its ends."""
     spans, known = _spans(source, known, points=True)
     return union(spans, known), known
 
 
 def union(spans: Iterable[Span], known: Assumptions) -> tuple[Span, ...]:
+    """The same set of times as disjoint intervals and points, from left to right."""
     merged: list[Span] = []
     for span in _sorted(list(spans), known):
         if not merged or compare(span.low, merged[-1].high, known) > 0:
@@ -147,6 +237,7 @@ def union(spans: Iterable[Span], known: Assumptions) -> tuple[Span, ...]:
 
 
 def compare(first: sympy.Expr, second: sympy.Expr, known: Assumptions) -> int:
+    """The sign of first - second. InputError if the assumptions leave it open."""
     order = known.sign(first - second)
     if order is None:
         raise InputError(
@@ -157,6 +248,7 @@ def compare(first: sympy.Expr, second: sympy.Expr, known: Assumptions) -> int:
 
 
 def _sorted(spans: list[Span], known: Assumptions) -> list[Span]:
+    """By their left ends, and the longer first where those are equal."""
     for low, high in spans:
         if compare(low, high, known) > 0:
             raise InputError(
@@ -181,6 +273,7 @@ def _with_usual_order(spans: list[Span], known: Assumptions) -> Assumptions:
 
 
 def _spans(source: Any, known: Assumptions, points: bool = False) -> tuple[list[Span], Assumptions]:
+    """The intervals as they are listed, and the assumptions with any new symbols. With `points`, those may be listed."""
     if isinstance(source, str):
         if len(source) > 10 * MAX_LENGTH:
             raise InputError(
@@ -202,6 +295,7 @@ def _spans(source: Any, known: Assumptions, points: bool = False) -> tuple[list[
 
 
 def _ends(item: Any, known: Assumptions, points: bool) -> list[sympy.Expr]:
+    """The two exact ends of one item; a point is both of its ends."""
     if isinstance(item, sympy.Interval):
         item = (item.start, item.end)
     ends = item.split(":") if isinstance(item, str) else list(item) if isinstance(item, Iterable) else [item]

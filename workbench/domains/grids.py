@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MAX_POINTS = 20_000
 MAX_EDGES = 10_000_000
-_SIMPLE_DENOMINATOR = 100_000
+_SIMPLE_DENOMINATOR = 100_000  # the largest of a fraction that a float is taken to mean
 Rule = Literal["touch", "inside"]
 
 
@@ -131,6 +131,7 @@ def discretised(
 
 
 def _cells(region: Domain, edges: Points, rule: Rule) -> Mask:
+    """Which pairs of the closed cells between the edges touch the region, or lie inside it."""
     if len(edges) < 2:
         raise InputError("cells need at least two edges")
     samples = region.samples(edges)
@@ -145,6 +146,7 @@ def _cells(region: Domain, edges: Points, rule: Rule) -> Mask:
 
 
 def _coarsened(mask: Mask, partition: Any, rule: Rule) -> tuple[Mask, list[range]]:
+    """A mask with its rows gathered into cells, and the rows of each cell."""
     if np.iterable(partition):
         edges = np.asarray(partition)
     else:
@@ -171,10 +173,12 @@ def _squares(mask: Mask) -> list[tuple[int, int]]:
 
 
 def _count(count: Any) -> int:
+    """A number of points or cells, within the limit."""
     return whole_number(count, "the number of points or cells", 1, MAX_POINTS)
 
 
 def _points(region: Domain | None, grid: Any) -> list[sympy.Expr]:
+    """Exact increasing points in the region's interval, from a list of them or from their number."""
     if not np.iterable(grid):
         (low, high), count = (region.interval if region else (sympy.S.Zero, sympy.S.One)), _count(grid)
         points = [low + (high - low) * sympy.Rational(k, max(count - 1, 1)) for k in range(count)]

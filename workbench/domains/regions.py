@@ -4,21 +4,25 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 import numpy as np
 import sympy
 from flint import fmpq
 
-from workbench.domains.covers import MAX_INTERVALS, Cover, Span, cover
+from workbench.domains.covers import MAX_INTERVALS, Cover, Span, cover, lists_cliques
 from workbench.domains.elimination import Mask
+from workbench.domains.trees import JunctionTree, read_cliques
 from workbench.errors import InputError
 from workbench.formulas import exact, parse_condition, s, sign, t
+from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.branches import choose, substitute
 from workbench.formulas.evaluation import FLOATS, RATIONALS, NotDecided, compiled
+from workbench.formulas.printing import latex, readable
 
 Points = Sequence[sympy.Expr]
+# An inequality is sampled at so many steps along a cell, unless that makes more samples than a mask affords.
 _SAMPLES_IN_A_CELL = 8
 _MOST_SAMPLES = 4_000
 
@@ -47,8 +51,20 @@ class Domain(ABC):
 
 @dataclass(frozen=True)
 class Band(Domain):
+    """The pairs of times in the `interval` that are at most `width` apart."""
+
     width: sympy.Expr
     interval: Span
+
+    def __str__(self) -> str:
+        return f"|s - t| ≤ {readable(self.width)} on {self.interval}"
+
+    def latex(self) -> str:
+        """For mathematics mode."""
+        return f"|s - t| \\le {latex(self.width)} \\text{{ on }} {self.interval.latex()}"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
 
     def mask(self, points: Points) -> Mask:
         keys = comparable([*points, self.width])
@@ -60,6 +76,8 @@ class Band(Domain):
 
 @dataclass(frozen=True)
 class Rectangles(Domain):
+    """The products of each pair of `sides`, and their mirror images. One that is `from_cover` has no times in its gaps."""
+
     sides: tuple[tuple[Span, Span], ...]
     interval: Span
     from_cover: bool = False
@@ -84,6 +102,8 @@ class Rectangles(Domain):
 
 @dataclass(frozen=True)
 class Inequality(Domain):
+    """The pairs (s, t) at which a SymPy `condition` holds."""
+
     condition: Any
     interval: Span
 
@@ -122,6 +142,7 @@ class Inequality(Domain):
         return mask | mask.T
 
     def _holds(self, x: sympy.Expr, y: sympy.Expr) -> bool:
+        """The condition at one pair of times, decided exactly."""
         try:
             if x.is_Rational and y.is_Rational:
                 return bool(compiled(self.condition, RATIONALS)({s: fmpq(x.p, x.q), t: fmpq(y.p, y.q)}))
@@ -134,6 +155,7 @@ class Inequality(Domain):
 
 
 def _on_grid(formula: Any, points: Points) -> Any:
+    """The formula at all pairs of points, in floating point."""
     places = np.array(points, dtype=float)
     with np.errstate(all="ignore"):
         return np.broadcast_to(compiled(formula, FLOATS)({s: places[:, None], t: places}), (len(places),) * 2)
@@ -144,7 +166,7 @@ def comparable(numbers: Points) -> list[Any]:
     return [fmpq(x.p, x.q) for x in numbers] if all(x.is_Rational for x in numbers) else list(numbers)
 
 
-def band(width: Any, interval: Any = (0, 1)) -> Domain:
+def band(width: Any, interval: Any = (0, 1)) -> Band:
     """The band |s - t| ≤ `width`.
 
     >>> from workbench.domains import pattern
@@ -198,11 +220,28 @@ def domain(source: Any) -> Domain:
         return source
     if isinstance(source, str) and any(symbol in source for symbol in "<>=≤≥"):
         return region(source)
+    if isinstance(source, JunctionTree) or lists_cliques(source):
+        # A pattern need not be chordal to be drawn, or to be asked whether it is.
+        cliques = source.cliques if isinstance(source, JunctionTree) else read_cliques(source, Assumptions())[0]
+        sides = tuple(pair for clique in cliques for pair in product(clique, repeat=2))
+        ends = [end for clique in cliques for span in clique for end in _span(span)]
+        return Rectangles(sides, Span(min(ends), max(ends)), from_cover=True)
     serrated = numeric_cover(source)
     return Rectangles(tuple((side, side) for side in serrated.intervals), serrated.hull, from_cover=True)
 
 
+def as_band(source: Any) -> Band | None:
+    """The band, if the source is one or is an inequality abs(s - t) <= δ; otherwise None."""
+    if isinstance(source, str) and any(symbol in source for symbol in "<>≤≥"):
+        source = region(source)
+    if isinstance(source, Inequality) and isinstance(condition := source.condition, sympy.Le | sympy.Ge):
+        if condition.lts in (abs(s - t), abs(t - s)) and condition.gts.is_number:
+            return band(condition.gts, source.interval)
+    return source if isinstance(source, Band) else None
+
+
 def numeric_cover(source: Any) -> Cover:
+    """A cover by intervals whose ends are numbers."""
     found = cover(source)
     if any(end.free_symbols for span in found.intervals for end in span):
         raise InputError(f"the ends of {found} must be numbers here, not symbols")
@@ -210,4 +249,5 @@ def numeric_cover(source: Any) -> Cover:
 
 
 def _span(interval: Any) -> Span:
+    """One interval whose ends are numbers."""
     return numeric_cover([interval]).intervals[0]

@@ -2,14 +2,14 @@
 
 Theorem (Waghmare and Panaretos 2022). Let K be a covariance on each square of a cover. Then K = K⋆ exactly when, for
 each overlap J_p, K(s, t) = <s,t>_{J_p} for s in I_{p+1} and t in I_1 ∪ … ∪ I_p. And K⋆ is a covariance, so a formula
-with a negative variance anywhere is not K⋆.
+with a negative variance anywhere is not K⋆. The same holds for the cliques of a junction tree.
 """
 
 from typing import Any
 
 from workbench.checker.rules.covariance.negative_variance import require_negative_variance
 from workbench.checker.rules.prediction import require_separated
-from workbench.checker.rules.serrated import Serrated
+from workbench.checker.rules.trees.cliques import Cliques
 from workbench.checker.rules.witness import require_dependent
 
 SEPARATION = (
@@ -18,19 +18,19 @@ SEPARATION = (
 EXISTENCE = "the existence theorem (the canonical completion is a covariance) and a negative quadratic form"
 
 
-def require_canonical(cover: Serrated, proof: dict[str, Any]) -> set[str]:
+def require_canonical(cover: Cliques, proof: dict[str, Any]) -> set[str]:
     grounds = {SEPARATION}
     for p, overlap, prediction in cover.one_for_each_overlap(proof["overlaps"]):
         grounds |= require_separated(
-            [cover.intervals[p + 1]], cover.union(0, p), overlap, prediction, cover.scope
+            cover.cliques[p + 1], cover.union(range(p + 1)), overlap, prediction, cover.scope
         )
     return grounds
 
 
-def require_not_canonical(cover: Serrated, proof: dict[str, Any]) -> set[str]:
+def require_not_canonical(cover: Cliques, proof: dict[str, Any]) -> set[str]:
     if "vector" in proof:
         require_negative_variance(proof, cover.union(), cover.scope)
         return {EXISTENCE}
     p = cover.overlap_number(proof["overlap"])
-    later, earlier = [cover.intervals[p + 1]], cover.union(0, p)
+    later, earlier = cover.cliques[p + 1], cover.union(range(p + 1))
     return {SEPARATION} | require_dependent(later, earlier, cover.overlaps[p], proof, cover.scope)

@@ -17,9 +17,10 @@ from workbench.continuum.evidence import Evidence, completion_evidence
 from workbench.continuum.limits import TIME_LIMIT, attempt
 from workbench.continuum.obstacles import ONLY_NUMBERS, Obstacle
 from workbench.continuum.partial import PartialCovariance
-from workbench.continuum.reading import on_cover, setting_of
+from workbench.continuum.reading import on_cliques, setting_of
 from workbench.deadline import Deadline
-from workbench.domains.covers import Cover, union
+from workbench.domains.covers import Cover
+from workbench.domains.trees import JunctionTree
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume
 from workbench.kernels import NumericalKernel
@@ -40,9 +41,9 @@ class Completion(Patched):
 
     name, elsewhere_is = "K⋆", "on Ω"
 
-    def __init__(self, source: Kernel, cover: Cover, order: tuple[int, ...], deadline: Deadline) -> None:
+    def __init__(self, source: Kernel, cover: Cover | JunctionTree, order: tuple[int, ...], deadline: Deadline) -> None:
         self.cover, self.source, known = cover, source, cover.assumptions
-        domain = union(cover.intervals, known)
+        domain = cover.times()
         if isinstance(source, NumericalKernel):
             self._setting = None
             super().__init__(
@@ -50,7 +51,7 @@ class Completion(Patched):
             )
             return
         self._setting = setting = setting_of(
-            source, known, tuple((interval,) for interval in cover.intervals)
+            source, known, cover.cliques
         )
         is_partial = isinstance(source, PartialCovariance)
         assumed = admitted(setting, deadline).assumed + getattr(source, "unproved", ())
@@ -64,10 +65,10 @@ class Completion(Patched):
         11/30
         """
         chosen = self._parameter_values(values)
-        intervals = [interval.subs(chosen) for interval in self.cover.intervals]
+        cliques = [[span.subs(chosen) for span in clique] for clique in self.cover.cliques]
         squares = self.source.formulas if isinstance(self.source, PartialCovariance) else [self._elsewhere]
         kernels = [Kernel(formula, self.assumptions).subs(**values) for formula in squares]
-        return complete(kernels if len(kernels) > 1 else kernels[0], intervals, kernels[0].assumptions)
+        return complete(kernels if len(kernels) > 1 else kernels[0], cliques, kernels[0].assumptions)
 
     def approximate(self, first: Any, second: Any, points: int = 65) -> Evidence:
         """High-precision values on four refining grids, the finest with about `points` on each overlap.
@@ -86,11 +87,11 @@ class Completion(Patched):
 
     def _on_a_grid(self, times: NDArray[np.float64]) -> NDArray[np.float64]:
         times = self._snapped(times)
-        overlaps = (overlap for overlap in self.cover.overlaps if overlap is not None)
+        overlaps = dict.fromkeys(span for p in range(len(self.cover) - 1) for span in self.cover.shared(p))
         grid = np.union1d(times, fine_grid(overlaps, times))
         partial = np.full((len(grid), len(grid)), np.nan)
-        for low, high in self.cover.intervals:
-            rows = np.flatnonzero((float(low) <= grid) & (grid <= float(high)))
+        for clique in self.cover.cliques:
+            rows = np.flatnonzero(np.any([(float(a) <= grid) & (grid <= float(b)) for a, b in clique], axis=0))
             partial[np.ix_(rows, rows)] = self.source.float_matrix(grid[rows])
         if np.isnan(np.diagonal(partial)).any():
             self._outside(*[grid[np.isnan(np.diagonal(partial))][0]] * 2)
@@ -120,7 +121,7 @@ def complete(
     5857/23750
     """
     deadline = Deadline.of(time_limit)
-    source, omega = on_cover(kernel, cover, assume, deadline)
+    source, omega = on_cliques(kernel, cover, assume, deadline)
     overlaps = range(len(omega) - 1)
     joins = tuple(
         whole_number(p, "an overlap in the order", 0) for p in (overlaps if order is None else order)

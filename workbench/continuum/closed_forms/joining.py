@@ -22,7 +22,9 @@ from workbench.continuum.problem import Problem, problem_for
 from workbench.continuum.proofs import Json
 from workbench.continuum.separation import Separation, prove_separation
 from workbench.continuum.setting import Setting
-from workbench.domains.covers import Cover, union
+from workbench.continuum.reading import listed_cliques
+from workbench.domains.covers import CliqueTree, compare
+from workbench.formulas.assumptions import Assumptions
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Joining:
     """The completion of a setting on a cover, made in some `order`. It `is_whole` if K has values off the squares."""
 
     setting: Setting
-    cover: Cover
+    cover: CliqueTree
     order: tuple[int, ...]
     is_whole: bool
 
@@ -43,37 +45,35 @@ class Joining:
 
     def covariance_proof(self, problem: Problem, times: Spans) -> Json | None:
         """That the completion, which is the problem's kernel, is a covariance: it separates across each overlap."""
-        admission, intervals, found = admit(self.setting), self.cover.intervals, []
-        for p in range(len(intervals) - 1):
-            earlier = union(intervals[: p + 1], problem.known)
-            separation = prove_separation(
-                problem, intervals[p + 1 : p + 2], earlier, self.cover.shared(p), USUAL
-            )
+        admission, cover, found = admit(self.setting), self.cover, []
+        for p in range(len(cover) - 1):
+            earlier = cover.times(range(p + 1))
+            separation = prove_separation(problem, cover.cliques[p + 1], earlier, cover.shared(p), USUAL)
             if isinstance(separation, Obstacle):
                 return None
             found.append(separation.proof)
         source = {"source": proofs.text(self.setting.kernel), "covariance": admission.proofs}
-        hints = proofs.grid(problem.pieces.grid(intervals))
+        hints = proofs.grid(problem.pieces.grid(_parts(cover)))
         return {
             "by": "completion",
             **source,
-            "cover": proofs.intervals(intervals),
+            "cover": listed_cliques(cover),
             **hints,
             "overlaps": found,
         }
 
     def _derive(self, budget: Budget, problem: Problem, values: Values, numbers: Iterator[int]) -> Derived:
-        cover = Cover(tuple(interval.subs(values) for interval in self.cover.intervals), problem.known)
+        cover = self.cover.subs(values, problem.known)
         found = or_obstacle(problem.check, functools.partial(self._join_all, problem, cover, budget, numbers))
         return without_formulas(cover, found) if isinstance(found, Obstacle) else found
 
     def _join_all(
-        self, problem: Problem, cover: Cover, budget: Budget, numbers: Iterator[int], scope: Scope
+        self, problem: Problem, cover: CliqueTree, budget: Budget, numbers: Iterator[int], scope: Scope
     ) -> Derived:
         separations = self._separations(problem, cover)
         hints = _hints(problem, cover, set(separations))
         completion = CanonicalCompletion(
-            proofs.intervals(cover.intervals), hints, SympyAdviser(problem), scope
+            listed_cliques(cover), hints, SympyAdviser(problem), scope
         )
         obstacles: list[Obstacle] = []
         for p in self.order:
@@ -90,13 +90,13 @@ class Joining:
             regions_of(rows, scope.kernel, problem, numbers), obstacles, completion.objections
         )
 
-    def _separations(self, problem: Problem, cover: Cover) -> dict[int, Separation]:
+    def _separations(self, problem: Problem, cover: CliqueTree) -> dict[int, Separation]:
         """The joins that leave K unchanged: it separates across them, and is unchanged on either side."""
         found: dict[int, Separation] = {}
         for done, p in enumerate(self.order if self.is_whole else ()):
-            left, right = (_block(interval, set(self.order[:done])) for interval in (p, p + 1))
-            if found.keys() >= {*left[:-1], *right[:-1]}:
-                sides = (_times(cover, right), _times(cover, left))
+            left, right = (cover.block(clique, set(self.order[:done])) for clique in (cover.parent(p), p + 1))
+            if all(clique - 1 in found for clique in (*left[1:], *right[1:])):
+                sides = (cover.times(right), cover.times(left))
                 if isinstance(
                     separation := prove_separation(problem, *sides, cover.shared(p), QUICK), Separation
                 ):
@@ -117,7 +117,7 @@ def with_obstacle(regions: list[Region], of_solvers: list[Obstacle], objections:
 
 def _prediction(
     problem: Problem,
-    cover: Cover,
+    cover: CliqueTree,
     completion: CanonicalCompletion,
     p: int,
     budget: Budget,
@@ -125,10 +125,10 @@ def _prediction(
 ) -> Json:
     """Predictors of the right block, as it has been completed so far. What the solvers meet is added to `obstacles`."""
     block, given = completion.block(p + 1), cover.shared(p)
-    right = _times(cover, block)
+    right = cover.times(block)
     if not completion.is_kernel_on(block):
         regions = regions_of(
-            [row for q in block[:-1] for row in completion.rows[q]], completion.scope.kernel, problem
+            completion.rows_within(block), completion.scope.kernel, problem
         )
         problem = problem_for(as_piecewise(regions, problem.kernel, right), problem.known)
     stretches = predict(problem, given, right, budget, EXACT)
@@ -146,15 +146,15 @@ def _block(interval: int, joined: set[int]) -> range:
     return range(first, last + 1)
 
 
-def _times(cover: Cover, block: range) -> Spans:
+def _times(cover: CliqueTree, block: range) -> Spans:
     return union(cover.intervals[block.start : block.stop], cover.assumptions)
 
 
-def _hints(problem: Problem, cover: Cover, unchanged: set[int]) -> Json:
+def _hints(problem: Problem, cover: CliqueTree, unchanged: set[int]) -> Json:
     """The cuts and lags of the completion. A lag matters only if it fits where the kernel's own formulas are used."""
-    blocks = {_block(interval, unchanged) for interval in range(len(cover))}
-    lengths = (cover.intervals[block[-1]].high - cover.intervals[block[0]].low for block in blocks)
-    return shifts_as_lags(problem, cover.intervals, problem.sample.sorted(lengths)[-1])
+    blocks = {cover.block(clique, unchanged) for clique in range(len(cover))}
+    lengths = (times[-1].high - times[0].low for times in map(cover.times, blocks))
+    return shifts_as_lags(problem, _parts(cover), problem.sample.sorted(lengths)[-1])
 
 
 def shifts_as_lags(problem: Problem, times: Spans, longest_lag: sympy.Expr | None = None) -> Json:
@@ -163,18 +163,29 @@ def shifts_as_lags(problem: Problem, times: Spans, longest_lag: sympy.Expr | Non
     return proofs.grid(grid._replace(lags=tuple(x for x in grid.shifts if problem.sample.sign(x) > 0)))
 
 
-def without_formulas(cover: Cover, obstacle: Obstacle) -> Derived:
-    """The regions of the joins from left to right. Only across a gap is the formula known."""
-    regions = []
+def without_formulas(cover: CliqueTree, obstacle: Obstacle) -> Derived:
+    """The regions of the joins in their own order. The formula is known only where no chain of overlaps leads: it is 0."""
+    regions, known = [], cover.assumptions
+    linked = {p for p in range(len(cover) - 1) if cover.shared(p)}
     for p in range(len(cover) - 1):
-        *before, last = union(cover.intervals[: p + 1], cover.assumptions)
-        following, overlap = cover.intervals[p + 1], cover.overlaps[p]
-        if overlap is None:
-            regions += [
-                Region(Segment.closed(x), Segment.closed(following), sympy.S.Zero) for x in (*before, last)
-            ]
-        else:
-            later = Segment(overlap.high, following.high, False, True)
-            regions += [Region(Segment.closed(x), later, sympy.S.Zero) for x in before]
-            regions.append(Region(Segment(last.low, overlap.low, True, False), later, None))
+        reached = [q for q in cover.block(p + 1, linked) if q <= p]
+        unreached = [q for q in range(p + 1) if q not in reached]
+        for numbers, formula in ((unreached, sympy.S.Zero), (reached, None)):
+            for old in _outside(cover.times(numbers), cover.shared(p), known):
+                for new in _outside(cover.cliques[p + 1], cover.shared(p), known):
+                    is_later = compare(old.high, new.low, known) <= 0
+                    regions.append(Region(old, new, formula) if is_later else Region(new, old, formula))
     return Derived(regions, obstacle)
+
+
+def _outside(times: Spans, overlap: Spans, known: Assumptions) -> Iterator[Segment]:
+    """What remains of the times without the overlap, each part of which lies in one of theirs or apart from them."""
+    for low, high in times:
+        has_low = True
+        for hole in overlap:
+            if compare(low, hole.high, known) <= 0 and compare(hole.low, high, known) <= 0:
+                if compare(low, hole.low, known) < 0:
+                    yield Segment(low, hole.low, has_low, False)
+                low, has_low = hole.high, False
+        if has_low or compare(low, high, known) < 0:
+            yield Segment(low, high, has_low, True)

@@ -17,12 +17,12 @@ from workbench.continuum.questions.question import Equation, Outcome, Question, 
 from workbench.continuum.questions.unproved import without_proof
 from workbench.continuum.questions.verdicts import Verdict
 from workbench.continuum.questions.witnesses import Witness, witness_proof
-from workbench.continuum.reading import on_cover, setting_of
+from workbench.continuum.reading import listed_cliques, on_cliques, setting_of
 from workbench.continuum.separation import discrepancies, prove_separation
 from workbench.continuum.setting import Setting
 from workbench.continuum.wording.sentences import Sentence, formula, say
 from workbench.deadline import Deadline
-from workbench.domains.covers import Cover, union
+from workbench.domains.covers import CliqueTree
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume
 
@@ -44,23 +44,20 @@ def is_canonical(
     'refuted'
     """
     deadline = Deadline.of(time_limit)
-    source, omega = on_cover(kernel, cover, assume, deadline)
+    source, omega = on_cliques(kernel, cover, assume, deadline)
     if isinstance(source, PartialCovariance):
         raise InputError("a partial covariance has no values off its squares to compare with its completion")
     if (verdict := without_proof(source, _claim(True), next(iter(joins_of(omega)), None))) is not None:
         return verdict
-    squares = tuple((interval,) for interval in omega.intervals)
     return decide(
-        Canonical(setting_of(source, omega.assumptions, squares, assume_covariance), omega), deadline
+        Canonical(setting_of(source, omega.assumptions, omega.cliques, assume_covariance), omega), deadline
     )
 
 
-def joins_of(cover: Cover) -> list[Equation]:
-    """For each overlap: the next interval against all earlier ones, given the overlap."""
-    intervals, known = cover.intervals, cover.assumptions
+def joins_of(cover: CliqueTree) -> list[Equation]:
+    """For each overlap: the next clique against all earlier ones, given the overlap."""
     return [
-        Equation(intervals[p + 1 : p + 2], union(intervals[: p + 1], known), cover.shared(p))
-        for p in range(len(cover) - 1)
+        Equation(cover.cliques[p + 1], cover.times(range(p + 1)), cover.shared(p)) for p in range(len(cover) - 1)
     ]
 
 
@@ -70,11 +67,11 @@ def _claim(is_true: bool) -> Sentence:
 
 @dataclass(frozen=True)
 class Canonical(Question):
-    cover: Cover
+    cover: CliqueTree
     name = "canonical"
     theorem = say(
         "By the separation theorem of Waghmare and Panaretos (2022), $K$ is its own canonical completion exactly if, "
-        "for each overlap, $s$ right of it and $t$ left of it, $K(s,t)$ is the covariance of $X(t)$ with the best "
+        "for each overlap, $s$ on one side of it and $t$ on the other, $K(s,t)$ is the covariance of $X(t)$ with the best "
         "linear prediction of $X(s)$ from the overlap."
     )
 
@@ -85,7 +82,7 @@ class Canonical(Question):
         return say("Let the cover be ${}$.", self.cover)
 
     def fields(self) -> proofs.Json:
-        return {"cover": proofs.intervals(self.cover.intervals)}
+        return {"cover": listed_cliques(self.cover)}
 
     def prove(self, budget: Budget) -> Outcome | Obstacle:
         found = []
@@ -96,9 +93,9 @@ class Canonical(Question):
             found.append(separation)
         reason = say(
             "The separation equation holds across every overlap: the prediction of $X(s)$ has the covariance $K(s,t)$ "
-            "with every earlier $X(t)$."
+            "with every $X(t)$ of an earlier clique."
             if found
-            else "The cover is one interval."
+            else "The cover is one clique."
         )
         predictors = tuple(predictor for separation in found for predictor in separation.predictors)
         return Outcome({"overlaps": [separation.proof for separation in found]}, reason, predictors)
@@ -124,7 +121,7 @@ class Canonical(Question):
         return next(unproved, joins[0] if joins else None)
 
     def _as_no_covariance(self, instance: Setting) -> Iterator[Outcome]:
-        times = instance.spans(union(self.cover.intervals, self.cover.assumptions))
+        times = instance.spans(self.cover.times())
         with contextlib.suppress(InputError):  # K need not even be defined off the squares.
             if (witness := negative_variance(instance, times, thorough=False)) is not None:
                 proof = {key: witness.to_json()[key] for key in ("points", "vector")}

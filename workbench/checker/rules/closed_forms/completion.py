@@ -1,7 +1,8 @@
 """The canonical completion in closed form, one join at a time.
 
 Definition (Waghmare and Panaretos 2022). For t left of an overlap J and s right of it, K⋆(s, t) = <s,t>_J, computed
-from what has been filled so far. The joins may be made in any order.
+from what has been filled so far. The joins may be made in any order. In a junction tree, "left" is the side of
+the overlap's parent and "right" the other, wherever their times lie.
 
 With a representer L of s, that is L_v K⋆(v, t). If X_s is determined by analyticity, then s ↦ K⋆(s, t) is analytic, so
 a formula that holds on the overlap holds beyond it for as long as it stays analytic.
@@ -22,22 +23,22 @@ from workbench.checker.rules.closed_forms.advice import (
 )
 from workbench.checker.rules.closed_forms.forms import as_form, as_term
 from workbench.checker.rules.closed_forms.patchwork import Patchwork
-from workbench.checker.rules.closed_forms.regions import Patch, Row, RowMaker
+from workbench.checker.rules.closed_forms.regions import Patch, Row, RowMaker, outside
 from workbench.checker.rules.prediction import RULES, grid_of, require_separated, steps_along
 from workbench.checker.rules.representer import Functional, V
-from workbench.checker.rules.serrated import Serrated
+from workbench.checker.rules.serrated import read_cover
 
 
 class CanonicalCompletion:
     """`rows[p]` are the formulas across the overlap numbered p, once it is joined."""
 
-    def __init__(self, intervals: list[Any], hints: dict[str, Any], adviser: Adviser, scope: Scope) -> None:
-        self.scope, self.cover = scope, Serrated(intervals, scope)
-        grid = scope.grid(hints, *self.cover.intervals)
-        for square in self.cover.intervals:
-            require_symmetric(scope.kernel, [square], grid, scope.region)
+    def __init__(self, listed: list[Any], hints: dict[str, Any], adviser: Adviser, scope: Scope) -> None:
+        self.scope, self.cover = scope, read_cover(listed, scope)
+        grid = scope.grid(hints, *self.cover.parts)
+        for clique in self.cover.cliques:
+            require_symmetric(scope.kernel, clique, grid, scope.region)
         self.rows: dict[int, list[Row]] = {}
-        self._filled = Patchwork(scope, self.cover.intervals, grid, adviser)
+        self._filled = Patchwork(scope, self.cover, grid, adviser)
         self._maker = RowMaker(scope.kernel, scope.region)
         self._unchanged: set[int] = set()
 
@@ -46,26 +47,25 @@ class CanonicalCompletion:
         """Why some formulas are missing."""
         return self._maker.objections
 
-    def block(self, interval: int) -> range:
-        """The numbers of the intervals that are joined to one so far."""
-        first = last = interval
-        while first - 1 in self.rows:
-            first -= 1
-        while last in self.rows:
-            last += 1
-        return range(first, last + 1)
+    def block(self, clique: int) -> list[int]:
+        """The numbers of the cliques that are joined to one so far."""
+        return self.cover.block(clique, self.rows)
 
-    def is_kernel_on(self, block: range) -> bool:
+    def is_kernel_on(self, block: list[int]) -> bool:
         """Whether the completion of a block is the kernel itself."""
-        return self._unchanged.issuperset(block[:-1])
+        return all(clique - 1 in self._unchanged for clique in block[1:])
+
+    def rows_within(self, block: list[int]) -> list[Row]:
+        """The formulas of the joins that have changed the kernel in a block."""
+        return [row for q in block[1:] if q - 1 not in self._unchanged for row in self.rows[q - 1]]
 
     def join_by_separation(self, p: int, proof: dict[str, Any]) -> None:
         """K⋆ = K across the overlap, because that is so on either side and K separates across it."""
-        left, right = self.block(p), self.block(p + 1)
+        left, right = self.block(self.cover.parents[p]), self.block(p + 1)
         require(
             self.is_kernel_on(left) and self.is_kernel_on(right), "the completion is no longer the kernel"
         )
-        require_separated(self._union(right), self._union(left), self.cover.overlaps[p], proof, self.scope)
+        require_separated(self.cover.union(right), self.cover.union(left), self.cover.overlaps[p], proof, self.scope)
         self._record(p, self._uniform(p, self.scope.kernel))
         self._unchanged.add(p)
 
@@ -96,7 +96,7 @@ class CanonicalCompletion:
             cell = region[-2][1]
             if (functional := predictor(cell)) is not None:
                 return self._filled.written(self._filled.covariance(functional, region), region)
-            return self._continued(overlap[0], right.interval(steps[cell]["on"]), region)
+            return self._continued(overlap, right.interval(steps[cell]["on"]), region)
 
         def cells_before(region: Region) -> list[list[Segment]]:
             moving = self._filled.grid.lags
@@ -108,18 +108,21 @@ class CanonicalCompletion:
         stretches = (cells(stretch, grid.cuts, self.scope.region) for stretch in later)
         self._record(p, [row for x in stretches for row in self._maker.rows(x, cells_before, formula_on)])
 
-    def _continued(self, overlap: Segment, analytic_on: Segment, region: Region) -> Term:
-        """The formula on the overlap's last cell, continued to the region's cell of s."""
+    def _continued(self, overlap: list[Segment], analytic_on: Segment, region: Region) -> Term:
+        """The formula on the nearest cell of an interval of the overlap, continued to the region's cell of s."""
         (_, later), in_t = region[-2:]
         require("s" not in in_t[1].low.symbols | in_t[1].high.symbols, "an analytic process has no lags")
         across = (*self.scope.region, in_t)
-        last = self._filled.cells_of(overlap, across)[-1]
-        require(self.scope.holds([analytic_on], overlap), "the process is not proved analytic on the overlap")
-        formula = substitute(as_term(self._filled.form_on((*across, (V, last)))), (V, S))
-        inside, reaching = (
-            Segment(last.low, later.high, False, has_end) for has_end in (False, later.has_high)
-        )
-        is_analytic = is_regular(formula, (*across, (S, inside)), S) and is_regular(
+        intervals = [part for part in overlap if not part.is_point and self.scope.holds([analytic_on], part)]
+        require(intervals, "the process is not proved analytic on the overlap")
+        if before := [part for part in intervals if compare(part.high, later.low, self.scope.region) <= 0]:
+            nearest = self._filled.cells_of(before[-1], across)[-1]
+            reaching = Segment(nearest.low, later.high, False, later.has_high)
+        else:
+            nearest = self._filled.cells_of(intervals[0], across)[0]
+            reaching = Segment(later.low, nearest.high, later.has_low, False)
+        formula = substitute(as_term(self._filled.form_on((*across, (V, nearest)))), (V, S))
+        is_analytic = is_regular(formula, (*across, (S, reaching.interior)), S) and is_regular(
             formula, (*across, (S, reaching))
         )
         require(is_analytic, "a formula is not proved analytic")
@@ -130,28 +133,22 @@ class CanonicalCompletion:
         self.rows[p] = rows
         self._filled.rows += rows
 
-    def _union(self, block: range) -> list[Segment]:
-        return self.cover.union(block[0], block[-1])
-
     def _beyond_overlap(self, p: int) -> tuple[list[Segment], list[Segment]]:
         """The times of the two blocks that the overlap joins, less the overlap itself."""
-        left, right = self._union(self.block(p)), self._union(self.block(p + 1))
-        for shared in self.cover.overlaps[p]:
-            before, after = left.pop(), right.pop(0)
-            if compare(before.low, shared.low, self.scope.region):
-                left.append(Segment(before.low, shared.low, True, False))
-            if compare(shared.high, after.high, self.scope.region):
-                right.insert(0, Segment(shared.high, after.high, False, True))
+        left, right = (
+            outside(self.cover.union(self.block(clique)), self.cover.overlaps[p], self.scope)
+            for clique in (self.cover.parents[p], p + 1)
+        )
         return left, right
 
     def _uniform(self, p: int, formula: Term | None) -> list[Row]:
         earlier, later = self._beyond_overlap(p)
         return [Row(stretch, tuple(Patch(x, formula) for x in earlier)) for stretch in later]
 
-    def _kernel_on(self, block: range) -> Term:
+    def _kernel_on(self, block: list[int]) -> Term:
         """The completion of a block so far, as one formula with branches."""
         kernel = self.scope.kernel
-        for later, patches in (row for p in block[:-1] if p not in self._unchanged for row in self.rows[p]):
+        for later, patches in self.rows_within(block):
             for earlier, formula in patches:
                 if formula is not None and spelled_size(formula) > LONGEST_SPELLED_OUT:
                     raise Rejected("a formula is too large for the checker")

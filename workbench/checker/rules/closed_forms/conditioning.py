@@ -15,7 +15,7 @@ from workbench.checker.rules import analyticity
 from workbench.checker.rules.closed_forms.advice import Adviser
 from workbench.checker.rules.closed_forms.forms import as_form, gathered, scaled
 from workbench.checker.rules.closed_forms.patchwork import Patchwork
-from workbench.checker.rules.closed_forms.regions import Row, RowMaker
+from workbench.checker.rules.closed_forms.regions import Row, RowMaker, outside
 from workbench.checker.rules.prediction import RULES, grid_of, steps_along
 from workbench.checker.rules.representer import Functional
 
@@ -29,7 +29,7 @@ def conditional_covariance(
     require_symmetric(scope.kernel, [*times, *given], grid, scope.region)
     steps = dict(steps_along(times, given, proof, scope, grid))
     kernel = Patchwork(scope, None, Grid(grid.cuts, scope.grid(hints).lags), adviser)
-    stretches = _outside(times, given, scope)
+    stretches = outside(times, given, scope)
 
     @functools.cache
     def predictor(cell: Segment) -> Functional | None:
@@ -55,17 +55,3 @@ def conditional_covariance(
     maker = RowMaker(scope.kernel, scope.region)
     later = (cells(stretch, grid.cuts, scope.region) for stretch in stretches)
     return [row for found in later for row in maker.rows(found, cells_up_to_s, formula_on)], maker.objections
-
-
-def _outside(times: list[Segment], given: list[Segment], scope: Scope) -> list[Segment]:
-    """The stretches of the times that are not given."""
-    ends = tuple(end for segment in given for end in segment[:2])
-    stretches = []
-    for interval in times:
-        pieces = [cell for cell in cells(interval, ends, scope.region) if not scope.holds(given, cell)]
-        free_points = {cell.low for cell in pieces if cell.is_point}
-        opens = [cell for cell in pieces if not cell.is_point]
-        stretches += [
-            x._replace(has_low=x.low in free_points, has_high=x.high in free_points) for x in opens
-        ] or pieces
-    return stretches

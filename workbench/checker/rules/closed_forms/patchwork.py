@@ -25,13 +25,14 @@ from workbench.checker.rules.closed_forms.forms import (
 )
 from workbench.checker.rules.closed_forms.regions import Row
 from workbench.checker.rules.representer import Atom, Density, Functional, V, beside, integral, without_s
+from workbench.checker.rules.trees.cliques import Cliques
 
 
 class Patchwork:
-    """The scope's kernel on the `squares` (everywhere, if None), and the formulas of the `rows` beyond them."""
+    """The scope's kernel on the squares of a `cover` (everywhere, if None), and the formulas of the `rows` beyond them."""
 
-    def __init__(self, scope: Scope, squares: list[Segment] | None, grid: Grid, adviser: Adviser) -> None:
-        self.scope, self.squares, self.grid, self.adviser = scope, squares, grid, adviser
+    def __init__(self, scope: Scope, cover: Cliques | None, grid: Grid, adviser: Adviser) -> None:
+        self.scope, self.cover, self.grid, self.adviser = scope, cover, grid, adviser
         self.rows: list[Row] = []
         self._shortened = Shortener(adviser, scope.region)
         self._last_integrals: dict[tuple[Term, Region], tuple[frozenset[Segment], Form]] = {}
@@ -61,25 +62,31 @@ class Patchwork:
 
     def form_on(self, piece: Region) -> Form:
         """K(v, t), on a region whose last two variables are t and v."""
-        for row in self.rows:
-            if self._lies_in(V, row.later, piece):
-                for earlier, formula in row.patches:
-                    moved = earlier._replace(low=_in_v(earlier.low), high=_in_v(earlier.high))
-                    if self._lies_in(T, moved, piece):
-                        return self._of_patch(formula, piece)
-        in_a_square = self.squares is None or any(
-            self._lies_in(T, square, piece) and self._lies_in(V, square, piece) for square in self.squares
-        )
-        require(in_a_square, "a cell is not proved to lie in one region")
-        return self._of_patch(self.scope.kernel, piece)
+        # In a cover v is always the time that was added later. In a junction tree it may be t.
+        for later, earlier in ((V, T), (T, V)):
+            for row in self.rows:
+                if self._lies_in(later, row.later, piece):
+                    for times, formula in row.patches:
+                        low, high = (_renamed(end, later, earlier) for end in times[:2])
+                        if self._lies_in(earlier, times._replace(low=low, high=high), piece):
+                            return self._of_patch(formula, later, earlier, piece)
+            if self._is_in_a_square(piece):
+                return self._of_kernel(piece)
+        raise Rejected("a cell is not proved to lie in one region")
 
-    def _of_patch(self, formula: Term | None, piece: Region) -> Form:
+    def _is_in_a_square(self, piece: Region) -> bool:
+        return self.cover is None or any(
+            all(any(self._lies_in(time, part, piece) for part in clique) for time in (T, V))
+            for clique in self.cover.cliques
+        )
+
+    def _of_patch(self, formula: Term | None, later: Term, earlier: Term, piece: Region) -> Form:
         if formula is None:
             raise Rejected("it depends on a region with no closed form")
         if formula is self.scope.kernel:
             return self._of_kernel(piece)
         form = self._forms.get(formula) or self._shortened(as_form(formula))
-        return {_in_v(function): coefficient for function, coefficient in form.items()}
+        return {_renamed(function, later, earlier): coefficient for function, coefficient in form.items()}
 
     def _of_kernel(self, piece: Region) -> Form:
         """Most kernels have one formula for all t < v, which is then proved once and not for each pair of cells."""
@@ -93,12 +100,13 @@ class Patchwork:
 
     @functools.cached_property
     def _hull(self) -> Segment:
-        return Segment(self.squares[0].low, self.squares[-1].high, True, True) if self.squares else point(ONE)
+        times = self.cover.union() if self.cover else [point(ONE)]
+        return Segment(times[0].low, times[-1].high, True, True)
 
     @functools.cached_property
     def _below_diagonal(self) -> Form | None:
         """The kernel's formula for all t < v between the first square and the last, if it has just one."""
-        if not self.squares or self._hull.is_point:
+        if self._hull.is_point:
             return None
         triangle = (
             *self.scope.region,
@@ -172,8 +180,9 @@ class Patchwork:
         return self._shortened(as_form(value))
 
 
-def _in_v(term: Term) -> Term:
-    return substitute(term, (S, V)) if "s" in term.symbols else term
+def _renamed(term: Term, later: Term, earlier: Term) -> Term:
+    """A row's formula, with other names for its times s and t."""
+    return substitute(term, (S, later), (T, earlier)) if "s" in term.symbols or earlier is V else term
 
 
 def _moves(segment: Segment) -> bool:

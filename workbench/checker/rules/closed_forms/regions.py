@@ -9,7 +9,8 @@ import itertools
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from workbench.checker.algebra.pieces import S, T
+from workbench.checker.algebra.pieces import S, T, cells
+from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Region, Segment, is_regular
 from workbench.checker.algebra.terms import Rejected, Term, cached
 from workbench.checker.rules.closed_forms.advice import are_equal
@@ -83,6 +84,20 @@ class RowMaker:
         return self._is_continuous and all(
             formula is None or is_regular(formula, (*region, (T, earlier))) for earlier, formula in patches
         )
+
+
+def outside(times: list[Segment], given: list[Segment], scope: Scope) -> list[Segment]:
+    """The stretches of the times that are not given."""
+    ends = tuple(end for segment in given for end in segment[:2])
+    stretches = []
+    for interval in times:
+        pieces = [cell for cell in cells(interval, ends, scope.region) if not scope.holds(given, cell)]
+        free_points = {cell.low for cell in pieces if cell.is_point}
+        opens = [cell for cell in pieces if not cell.is_point]
+        stretches += [
+            x._replace(has_low=x.low in free_points, has_high=x.high in free_points) for x in opens
+        ] or pieces
+    return stretches
 
 
 def _with_end(cell: Segment, end: Segment) -> Segment:
