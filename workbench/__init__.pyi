@@ -22,7 +22,7 @@ from .continuum import limiting_graph as limiting_graph
 from .continuum import partial_covariance as partial_covariance
 from .continuum import predictor as predictor
 from .continuum import sample_paths as sample_paths
-from .domains.covers import cover as cover
+from .domains.trees import cover as cover
 from .errors import InputError as InputError
 from .estimation import Fit as Fit
 from .estimation import estimate as estimate

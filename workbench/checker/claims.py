@@ -8,15 +8,16 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import require
 from workbench.checker.rules import best_predictor, equality
+from workbench.checker.rules.bands import claims as bands
 from workbench.checker.rules.covariance.negative_variance import require_negative_variance
 from workbench.checker.rules.derived import is_covariance_on_each
 from workbench.checker.rules.graphs import claims as graphs
+from workbench.checker.rules.junction_tree import Cliques
 from workbench.checker.rules.kinked import negative as kinked
 from workbench.checker.rules.norms import claims as norms
 from workbench.checker.rules.prediction import require_separated
 from workbench.checker.rules.separation import require_canonical, require_not_canonical
-from workbench.checker.rules.serrated import Serrated
-from workbench.checker.rules.trees import claims as trees
+from workbench.checker.rules.serrated import read_cover
 from workbench.checker.rules.uniqueness import require_not_unique, require_unique
 from workbench.checker.rules.witness import require_dependent
 from workbench.checker.statements import ClaimRule, Established, shown
@@ -26,17 +27,16 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class _AboutCover:
-    rule: Callable[[Serrated, Json], set[str]]
+    rule: Callable[[Cliques, Json], set[str]]
     statement: str
 
     def __call__(self, claim: Json, scope: Scope) -> Established:
-        cover = Serrated(claim["cover"], scope)
+        cover = read_cover(claim["cover"], scope)
         grounds = self.rule(cover, claim["proof"])
-        statement = f"{self.statement} on the cover {shown(claim['cover'])}"
+        statement = f"{self.statement} on the cover {cover}"
         if self.rule is require_unique:
-            statement += f": X on {shown([claim['cover'][claim['proof']['determined_by']]])} determines it"
-        squares = [[interval] for interval in cover.intervals]
-        return Established(statement, grounds, squares, "each square of the cover")
+            statement += f": X on {shown(cover.listed[claim['proof']['determined_by']])} determines it"
+        return Established(statement, grounds, cover.cliques, "each square of the cover")
 
 
 @dataclass(frozen=True)
@@ -89,5 +89,5 @@ CLAIMS: dict[str, ClaimRule] = {
     "not equal": equality.require_different_claim,
     **graphs.CLAIMS,
     **norms.CLAIMS,
-    **trees.CLAIMS,
+    **bands.CLAIMS,
 }

@@ -14,7 +14,7 @@ from workbench.arithmetic.ball import Ball, to_mpmath
 from workbench.arithmetic.precision import working_precision
 from workbench.arithmetic.rational import from_flint
 from workbench.continuum.wording.sentences import listed
-from workbench.domains.covers import Cover, Span
+from workbench.domains.covers import CliqueTree, Span
 from workbench.formulas.decisions import sign
 from workbench.kernels import NumericalKernel
 from workbench.kernels.core import Kernel
@@ -69,23 +69,36 @@ def conditional_evidence(
 
 
 def completion_evidence(
-    kernel: Kernel, cover: Cover, x: sympy.Expr, y: sympy.Expr, sizes: Sequence[int]
+    kernel: Kernel, cover: CliqueTree, x: sympy.Expr, y: sympy.Expr, sizes: Sequence[int]
 ) -> Evidence:
     """K⋆(x, y), with a grid in place of each overlap."""
     x, y = (x, y) if sign(y - x) != -1 else (y, x)
+    route = _route(cover, y, x)
 
     def value(points: int) -> Any:
-        # X(y) is predicted from one overlap to the next, leftwards, until it shares a square with X(x).
+        # X(y) is predicted from one overlap to the next, until it shares a square with X(x).
         combination: Combination = {y: 1}
-        for p in reversed(range(len(cover) - 1)):
-            if sign(cover.intervals[p + 1].low - x) == 1:
-                too_late = [z for z in combination if sign(z - cover.intervals[p].high) == 1]
-                beyond = {z: combination.pop(z) for z in too_late}
-                for z, weight in _predicted(kernel, beyond, cover.shared(p), points).items():
-                    combination[z] = combination.get(z, 0) + weight
+        for p, nearer in route:
+            beyond = {z: combination.pop(z) for z in list(combination) if not cover.holds(nearer, z)}
+            for z, weight in _predicted(kernel, beyond, cover.shared(p), points).items():
+                combination[z] = combination.get(z, 0) + weight
         return _covariance(kernel, x, combination)
 
     return _refined(f"K⋆({x}, {y})", value, sizes)
+
+
+def _route(cover: CliqueTree, start: sympy.Expr, goal: sympy.Expr) -> list[tuple[int, int]]:
+    """The overlaps from a clique that holds `start` to the first that holds `goal`, each with the clique behind it."""
+    here, target = (next(q for q in range(len(cover)) if cover.holds(q, time)) for time in (start, goal))
+    route = []
+    while not cover.holds(here, goal):
+        # Down the tree if the target descends from here, and otherwise up.
+        child = target
+        while child > here and cover.parent(child - 1) != here:
+            child = cover.parent(child - 1)
+        p, here = (child - 1, child) if child > here else (here - 1, cover.parent(here - 1))
+        route.append((p, here))
+    return route
 
 
 def _refined(quantity: str, value: Callable[[int], Any], sizes: Sequence[int]) -> Evidence:

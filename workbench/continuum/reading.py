@@ -34,7 +34,9 @@ def on_cliques(
 ) -> tuple[Kernel, Cover | JunctionTree]:
     """A kernel (or a list with one for each interval) and a cover, which carries all the assumptions."""
     if isinstance(cover, Domain):
-        raise InputError("a cover is needed here, as in 0:3/5,2/5:1; largest_serrated finds one inside a region")
+        raise InputError(
+            "a cover is needed here, as in 0:3/5,2/5:1; largest_serrated finds one inside a region"
+        )
     if isinstance(source, list | tuple):
         cover = read_cover(cover, assume)
         source = partial_covariance(source, cover, assume, deadline.part(1 / 2))

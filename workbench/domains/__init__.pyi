@@ -1,6 +1,5 @@
 from .covers import Cover as Cover
 from .covers import Span as Span
-from .covers import cover as cover
 from .covers import point_set as point_set
 from .graphs import Chordality as Chordality
 from .graphs import chordality as chordality
@@ -18,3 +17,5 @@ from .regions import region as region
 from .separators import Separation as Separation
 from .separators import minimal_separators as minimal_separators
 from .separators import separates as separates
+from .trees import JunctionTree as JunctionTree
+from .trees import cover as cover

@@ -100,6 +100,13 @@ class CliqueTree(ABC):
         """The cliques on the same side of the overlap numbered p as the given one."""
         return self.block(clique, set(range(len(self) - 1)) - {p})
 
+    def holds(self, clique: int, time: sympy.Expr) -> bool:
+        """Whether the clique with this number holds the time."""
+        sign = self.assumptions.sign
+        return any(
+            sign(time - low) in (0, 1) and sign(high - time) in (0, 1) for low, high in self.cliques[clique]
+        )
+
     def __len__(self) -> int:
         return len(self.cliques)
 
@@ -180,7 +187,9 @@ def cover(source: Any, assume: Assume = None) -> Cover:
         known = source.assumptions & Assumptions.read(assume)
         return source if known == source.assumptions else Cover(source.intervals, known)
     if isinstance(source, CliqueTree) or lists_cliques(source):
-        raise InputError("a cover by intervals is needed here, as in 0:3/5,2/5:1, and not cliques of other kinds")
+        raise InputError(
+            "a cover by intervals is needed here, as in 0:3/5,2/5:1, and not cliques of other kinds"
+        )
     spans, known = _spans(source, Assumptions.read(assume))
     if not spans:
         raise InputError("the cover has no interval; write it as in 0:3/5,2/5:1")
@@ -200,7 +209,9 @@ def lists_cliques(source: Any) -> bool:
     if isinstance(source, str):
         return ";" in source
     return isinstance(source, list | tuple) and any(
-        "," in item if isinstance(item, str) else isinstance(item, list | tuple) and any(map(is_compound, item))
+        "," in item
+        if isinstance(item, str)
+        else isinstance(item, list | tuple) and any(map(is_compound, item))
         for item in source
     )
 
@@ -273,7 +284,7 @@ def _with_usual_order(spans: list[Span], known: Assumptions) -> Assumptions:
 
 
 def _spans(source: Any, known: Assumptions, points: bool = False) -> tuple[list[Span], Assumptions]:
-    """The intervals as they are listed, and the assumptions with any new symbols. With `points`, those may be listed."""
+    """The intervals as they are listed, and the assumptions with any new symbols. `points` allows single times."""
     if isinstance(source, str):
         if len(source) > 10 * MAX_LENGTH:
             raise InputError(

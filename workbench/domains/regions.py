@@ -76,7 +76,7 @@ class Band(Domain):
 
 @dataclass(frozen=True)
 class Rectangles(Domain):
-    """The products of each pair of `sides`, and their mirror images. One that is `from_cover` has no times in its gaps."""
+    """The products of each pair of `sides`, and their mirror images. If `from_cover`, its gaps hold no times."""
 
     sides: tuple[tuple[Span, Span], ...]
     interval: Span
@@ -222,7 +222,9 @@ def domain(source: Any) -> Domain:
         return region(source)
     if isinstance(source, JunctionTree) or lists_cliques(source):
         # A pattern need not be chordal to be drawn, or to be asked whether it is.
-        cliques = source.cliques if isinstance(source, JunctionTree) else read_cliques(source, Assumptions())[0]
+        cliques = (
+            source.cliques if isinstance(source, JunctionTree) else read_cliques(source, Assumptions())[0]
+        )
         sides = tuple(pair for clique in cliques for pair in product(clique, repeat=2))
         ends = [end for clique in cliques for span in clique for end in _span(span)]
         return Rectangles(sides, Span(min(ends), max(ends)), from_cover=True)
@@ -234,9 +236,9 @@ def as_band(source: Any) -> Band | None:
     """The band, if the source is one or is an inequality abs(s - t) <= δ; otherwise None."""
     if isinstance(source, str) and any(symbol in source for symbol in "<>≤≥"):
         source = region(source)
-    if isinstance(source, Inequality) and isinstance(condition := source.condition, sympy.Le | sympy.Ge):
-        if condition.lts in (abs(s - t), abs(t - s)) and condition.gts.is_number:
-            return band(condition.gts, source.interval)
+    is_weak = isinstance(source, Inequality) and isinstance(source.condition, sympy.Le | sympy.Ge)
+    if is_weak and source.condition.lts in (abs(s - t), abs(t - s)) and source.condition.gts.is_number:
+        return band(source.condition.gts, source.interval)
     return source if isinstance(source, Band) else None
 
 

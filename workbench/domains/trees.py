@@ -60,7 +60,8 @@ class JunctionTree(CliqueTree):
 
     def _as_typed(self) -> str:
         return "; ".join(
-            ", ".join(":".join(map(readable, dict.fromkeys(span))) for span in clique) for clique in self.cliques
+            ", ".join(":".join(map(readable, dict.fromkeys(span))) for span in clique)
+            for clique in self.cliques
         )
 
     def latex(self) -> str:
@@ -103,7 +104,9 @@ def read_cliques(source: Any, known: Assumptions) -> tuple[list[Spans], Assumpti
             raise InputError(f"clique {number} has no times; write cliques as in 0:3/5; 0, 2/5:1")
         cliques.append(clique)
         if (parts := parts + len(clique)) > MAX_PARTS:
-            raise InputError(f"the cliques have more than {MAX_PARTS} intervals and points, which is the limit")
+            raise InputError(
+                f"the cliques have more than {MAX_PARTS} intervals and points, which is the limit"
+            )
     return cliques, known
 
 

@@ -21,7 +21,7 @@ from workbench.checker.rules.half_line import HalfLine
 from workbench.checker.rules.observation import require_remainder_of_observation
 from workbench.checker.rules.prediction import RULES, grid_of, steps_along
 from workbench.checker.rules.separation import require_canonical
-from workbench.checker.rules.serrated import Serrated
+from workbench.checker.rules.serrated import read_cover
 
 
 def is_covariance_on_each(sets: list[list[Segment]], listed: list[Any], scope: Scope) -> bool:
@@ -50,10 +50,10 @@ def _restriction(proof: dict[str, Any], scope: Scope) -> list[Segment]:
 
 
 def _completion(proof: dict[str, Any], scope: Scope) -> list[Segment]:
-    cover = Serrated(proof["cover"], scope)
-    for square in proof["cover"]:
-        _restriction({**proof, "on": [square]}, scope)
-    require_symmetric(scope.kernel, cover.union(), scope.grid(proof, *cover.intervals), scope.region)
+    cover = read_cover(proof["cover"], scope)
+    for clique in cover.listed:
+        _restriction({**proof, "on": clique}, scope)
+    require_symmetric(scope.kernel, cover.union(), scope.grid(proof, *cover.parts), scope.region)
     require_canonical(cover, proof)
     return cover.union()
 

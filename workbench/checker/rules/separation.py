@@ -8,8 +8,8 @@ with a negative variance anywhere is not K⋆. The same holds for the cliques of
 from typing import Any
 
 from workbench.checker.rules.covariance.negative_variance import require_negative_variance
+from workbench.checker.rules.junction_tree import Cliques
 from workbench.checker.rules.prediction import require_separated
-from workbench.checker.rules.trees.cliques import Cliques
 from workbench.checker.rules.witness import require_dependent
 
 SEPARATION = (

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import require
-from workbench.checker.rules.trees.cliques import Cliques
+from workbench.checker.rules.junction_tree import Cliques
 from workbench.checker.statements import shown
 
 

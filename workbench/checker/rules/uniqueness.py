@@ -3,7 +3,7 @@
 Theorem (Waghmare and Panaretos 2022). It is unique exactly when there is an r such that J_p determines the process on
 I_p for every p < r, and on I_{p+1} for every p ≥ r. The process on I_r then determines it everywhere.
 
-In a junction tree, likewise, each clique other than the r-th must be determined by the overlap that leads towards that one.
+In a junction tree, likewise, each clique but the r-th must be determined by the overlap that leads towards that one.
 """
 
 from typing import Any
@@ -11,8 +11,8 @@ from typing import Any
 from workbench.checker.algebra.scope import whole
 from workbench.checker.algebra.signs import POSITIVE
 from workbench.checker.algebra.terms import require
+from workbench.checker.rules.junction_tree import Cliques
 from workbench.checker.rules.prediction import require_separated
-from workbench.checker.rules.trees.cliques import Cliques
 from workbench.checker.rules.witness import ground_of, signs_of_remainder
 
 UNIQUENESS = "the uniqueness theorem: the completion is unique exactly if one interval determines the process"
@@ -28,7 +28,7 @@ def require_unique(cover: Cliques, proof: dict[str, Any]) -> set[str]:
 
 
 def require_not_unique(cover: Cliques, proof: dict[str, Any]) -> set[str]:
-    """Where a variance remains beside an overlap, r must lie on that side of it. Two such sides have no clique in common."""
+    """Where a variance remains beside an overlap, r must lie on that side of it. Two such sides are disjoint."""
     left, right, sides = proof["left"], proof["right"], []
     for witness, is_later in ((left, False), (right, True)):
         p = cover.overlap_number(witness["overlap"])

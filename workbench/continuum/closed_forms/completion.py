@@ -41,7 +41,9 @@ class Completion(Patched):
 
     name, elsewhere_is = "K⋆", "on Ω"
 
-    def __init__(self, source: Kernel, cover: Cover | JunctionTree, order: tuple[int, ...], deadline: Deadline) -> None:
+    def __init__(
+        self, source: Kernel, cover: Cover | JunctionTree, order: tuple[int, ...], deadline: Deadline
+    ) -> None:
         self.cover, self.source, known = cover, source, cover.assumptions
         domain = cover.times()
         if isinstance(source, NumericalKernel):
@@ -50,9 +52,7 @@ class Completion(Patched):
                 without_formulas(cover, ONLY_NUMBERS), sympy.nan, domain, known, deadline, (ASSUMPTION,)
             )
             return
-        self._setting = setting = setting_of(
-            source, known, cover.cliques
-        )
+        self._setting = setting = setting_of(source, known, cover.cliques)
         is_partial = isinstance(source, PartialCovariance)
         assumed = admitted(setting, deadline).assumed + getattr(source, "unproved", ())
         self.derivation = joining = Joining(setting, cover, order, is_whole=not is_partial)
@@ -91,7 +91,9 @@ class Completion(Patched):
         grid = np.union1d(times, fine_grid(overlaps, times))
         partial = np.full((len(grid), len(grid)), np.nan)
         for clique in self.cover.cliques:
-            rows = np.flatnonzero(np.any([(float(a) <= grid) & (grid <= float(b)) for a, b in clique], axis=0))
+            rows = np.flatnonzero(
+                np.any([(float(a) <= grid) & (grid <= float(b)) for a, b in clique], axis=0)
+            )
             partial[np.ix_(rows, rows)] = self.source.float_matrix(grid[rows])
         if np.isnan(np.diagonal(partial)).any():
             self._outside(*[grid[np.isnan(np.diagonal(partial))][0]] * 2)

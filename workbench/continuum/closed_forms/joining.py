@@ -20,9 +20,9 @@ from workbench.continuum.piecewise.cells import Segment, Spans
 from workbench.continuum.prediction import EXACT, obstacles_in, predict, written
 from workbench.continuum.problem import Problem, problem_for
 from workbench.continuum.proofs import Json
+from workbench.continuum.reading import listed_cliques
 from workbench.continuum.separation import Separation, prove_separation
 from workbench.continuum.setting import Setting
-from workbench.continuum.reading import listed_cliques
 from workbench.domains.covers import CliqueTree, compare
 from workbench.formulas.assumptions import Assumptions
 
@@ -72,9 +72,7 @@ class Joining:
     ) -> Derived:
         separations = self._separations(problem, cover)
         hints = _hints(problem, cover, set(separations))
-        completion = CanonicalCompletion(
-            listed_cliques(cover), hints, SympyAdviser(problem), scope
-        )
+        completion = CanonicalCompletion(listed_cliques(cover), hints, SympyAdviser(problem), scope)
         obstacles: list[Obstacle] = []
         for p in self.order:
             if p in separations:
@@ -127,27 +125,15 @@ def _prediction(
     block, given = completion.block(p + 1), cover.shared(p)
     right = cover.times(block)
     if not completion.is_kernel_on(block):
-        regions = regions_of(
-            completion.rows_within(block), completion.scope.kernel, problem
-        )
+        regions = regions_of(completion.rows_within(block), completion.scope.kernel, problem)
         problem = problem_for(as_piecewise(regions, problem.kernel, right), problem.known)
     stretches = predict(problem, given, right, budget, EXACT)
     obstacles += obstacles_in(stretches)
     return written(stretches, given, problem.pieces.grid([*right, *given]))
 
 
-def _block(interval: int, joined: set[int]) -> range:
-    """The numbers of the intervals that some joins connect with one."""
-    first = last = interval
-    while first - 1 in joined:
-        first -= 1
-    while last in joined:
-        last += 1
-    return range(first, last + 1)
-
-
-def _times(cover: CliqueTree, block: range) -> Spans:
-    return union(cover.intervals[block.start : block.stop], cover.assumptions)
+def _parts(cover: CliqueTree) -> Spans:
+    return tuple(part for clique in cover.cliques for part in clique)
 
 
 def _hints(problem: Problem, cover: CliqueTree, unchanged: set[int]) -> Json:
@@ -164,7 +150,7 @@ def shifts_as_lags(problem: Problem, times: Spans, longest_lag: sympy.Expr | Non
 
 
 def without_formulas(cover: CliqueTree, obstacle: Obstacle) -> Derived:
-    """The regions of the joins in their own order. The formula is known only where no chain of overlaps leads: it is 0."""
+    """The regions of the joins in their own order. Only across an empty overlap is the formula known."""
     regions, known = [], cover.assumptions
     linked = {p for p in range(len(cover) - 1) if cover.shared(p)}
     for p in range(len(cover) - 1):

@@ -48,7 +48,8 @@ class Derived(NamedTuple):
 
 
 @functools.lru_cache(maxsize=5000)
-def _mirrored(formula: sympy.Expr) -> sympy.Expr:
+def mirrored(formula: sympy.Expr) -> sympy.Expr:
+    """With s and t exchanged."""
     return substitute(formula, {s: t, t: s})
 
 
@@ -59,7 +60,7 @@ def as_piecewise(regions: Sequence[Region], elsewhere: sympy.Expr, domain: Seque
         if region.formula != elsewhere:
             formula = sympy.nan if region.formula is None else region.formula
             condition = sympy.And(region.when, *region.s.condition(s), *region.t.condition(t))
-            pieces += [(formula, condition), (_mirrored(formula), _mirrored(condition))]
+            pieces += [(formula, condition), (mirrored(formula), mirrored(condition))]
     if not pieces and elsewhere != 0:
         return elsewhere
     inside = (sympy.Or(*(sympy.And(*Segment.closed(span).condition(x)) for span in domain)) for x in (s, t))

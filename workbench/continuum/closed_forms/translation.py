@@ -7,7 +7,7 @@ import sympy
 from workbench.checker.algebra import signs
 from workbench.checker.algebra.terms import Term, named_within, node
 from workbench.checker.rules.closed_forms.regions import Row
-from workbench.continuum.closed_forms.regions import Region
+from workbench.continuum.closed_forms.regions import Region, mirrored
 from workbench.continuum.piecewise.cells import Segment
 from workbench.continuum.problem import Problem
 from workbench.formulas.constants import Constant
@@ -28,7 +28,7 @@ class Translator:
 
     def name_constants(self, formulas: Iterable[Term], numbers: Iterable[int]) -> None:
         """Give the named constants of these formulas the next numbers, each after those that it uses."""
-        constants = named_within(node("list", *formulas))
+        constants = named_within(node("list", *formulas), self._known)
         self._evaluate = len(constants) <= MOST_DEFINITIONS_SHOWN
         for constant, number in zip(constants, numbers, strict=False):
             self._known[constant] = Constant(self(constant.args[0]), number)
@@ -82,7 +82,7 @@ def parameters_of(problem: Problem) -> dict[str, sympy.Expr]:
 def regions_of(
     rows: list[Row], kernel: Term, problem: Problem, numbers: Iterable[int] | None = None
 ) -> list[Region]:
-    """In the checker's rows s is the later time; in a region it is the earlier. With no `numbers`, nothing is named."""
+    """In the checker's rows s is the added time; in a region it is the earlier. With no `numbers`, none is named."""
     translated = Translator({**parameters_of(problem), "s": t, "t": s})
     if numbers is not None:
         formulas = (
@@ -95,5 +95,13 @@ def regions_of(
             expression = (
                 None if formula is None else problem.kernel if formula is kernel else translated(formula)
             )
-            regions.append(Region(translated.segment(earlier), translated.segment(later), expression))
+            old, new = translated.segment(earlier), translated.segment(later)
+            sample = problem.sample.inside(t, new).inside(s, old)
+            if sample(s) > sample(t):
+                # A join of a junction tree may add times before those that were there.
+                old = old._replace(low=mirrored(old.low), high=mirrored(old.high))
+                is_own = formula is not None and formula is not kernel
+                regions.append(Region(new, old, mirrored(expression) if is_own else expression))
+            else:
+                regions.append(Region(old, new, expression))
     return regions

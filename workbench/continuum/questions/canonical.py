@@ -57,7 +57,8 @@ def is_canonical(
 def joins_of(cover: CliqueTree) -> list[Equation]:
     """For each overlap: the next clique against all earlier ones, given the overlap."""
     return [
-        Equation(cover.cliques[p + 1], cover.times(range(p + 1)), cover.shared(p)) for p in range(len(cover) - 1)
+        Equation(cover.cliques[p + 1], cover.times(range(p + 1)), cover.shared(p))
+        for p in range(len(cover) - 1)
     ]
 
 
@@ -71,8 +72,8 @@ class Canonical(Question):
     name = "canonical"
     theorem = say(
         "By the separation theorem of Waghmare and Panaretos (2022), $K$ is its own canonical completion exactly if, "
-        "for each overlap, $s$ on one side of it and $t$ on the other, $K(s,t)$ is the covariance of $X(t)$ with the best "
-        "linear prediction of $X(s)$ from the overlap."
+        "for each overlap, $s$ on one side of it and $t$ on the other, $K(s,t)$ is the covariance of $X(t)$ with the "
+        "best linear prediction of $X(s)$ from the overlap."
     )
 
     def claim(self, is_true: bool = True) -> Sentence:

@@ -53,9 +53,9 @@ def _claim(is_true: bool) -> Sentence:
     return say("The completion is {}unique", "" if is_true else "not ")
 
 
-def _beside(cover: CliqueTree, p: int, side: int) -> Equation:
-    """That the overlap numbered p determines the interval on one side of it."""
-    return Equation(cover.intervals[p + side : p + side + 1], None, cover.shared(p))
+def _beside(cover: CliqueTree, p: int, clique: int) -> Equation:
+    """That the overlap numbered p determines one of the two cliques that it joins."""
+    return Equation(cover.cliques[clique], None, cover.shared(p))
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,7 @@ class Unique(Question):
         cover, r = self.cover, self._first_candidate(instance, budget)
         for p, first, left in self._remaining(self._outer_cliques(r), instance, budget):
             behind = set(cover.side(p, first))
-            facing = [
-                (q, q + 1) for q in range(r - 1, -1, -1) if behind.isdisjoint(cover.side(q, q + 1))
-            ]
+            facing = [(q, q + 1) for q in range(r - 1, -1, -1) if behind.isdisjoint(cover.side(q, q + 1))]
             for q, _, right in self._remaining(facing, instance, budget):
                 witnesses = (Witness.of(left, instance), Witness.of(right, instance))
                 which = {"is_later": True} if first == p + 1 else {}
@@ -138,7 +136,9 @@ class Unique(Question):
         while r > 0:
             towards_first.add(r - 1)
             r = self.cover.parent(r - 1)
-        return [(p, self.cover.parent(p) if p in towards_first else p + 1) for p in range(len(self.cover) - 1)]
+        return [
+            (p, self.cover.parent(p) if p in towards_first else p + 1) for p in range(len(self.cover) - 1)
+        ]
 
     def _remaining(
         self, pairs: list[tuple[int, int]], instance: Setting, budget: Budget

@@ -65,7 +65,9 @@ class CanonicalCompletion:
         require(
             self.is_kernel_on(left) and self.is_kernel_on(right), "the completion is no longer the kernel"
         )
-        require_separated(self.cover.union(right), self.cover.union(left), self.cover.overlaps[p], proof, self.scope)
+        require_separated(
+            self.cover.union(right), self.cover.union(left), self.cover.overlaps[p], proof, self.scope
+        )
         self._record(p, self._uniform(p, self.scope.kernel))
         self._unchanged.add(p)
 

@@ -24,12 +24,12 @@ from workbench.checker.rules.closed_forms.forms import (
     scaled,
 )
 from workbench.checker.rules.closed_forms.regions import Row
+from workbench.checker.rules.junction_tree import Cliques
 from workbench.checker.rules.representer import Atom, Density, Functional, V, beside, integral, without_s
-from workbench.checker.rules.trees.cliques import Cliques
 
 
 class Patchwork:
-    """The scope's kernel on the squares of a `cover` (everywhere, if None), and the formulas of the `rows` beyond them."""
+    """The scope's kernel on the squares of a `cover` (everywhere, if None), and the `rows` of formulas beyond them."""
 
     def __init__(self, scope: Scope, cover: Cliques | None, grid: Grid, adviser: Adviser) -> None:
         self.scope, self.cover, self.grid, self.adviser = scope, cover, grid, adviser

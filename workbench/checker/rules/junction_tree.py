@@ -1,8 +1,8 @@
 """Cliques arranged in a junction tree.
 
-Theorem (junction-tree). Let each clique meet the union of the earlier ones within one of them, its parent, and call that
-meeting its overlap. Then the theorems about covers hold with these cliques and overlaps in place of the intervals and
-theirs. For each proof joins two blocks that share one set of times, and never uses that this set is an interval.
+Theorem (junction-tree). Let each clique meet the union of the earlier ones within one of them, its parent, and call
+that meeting its overlap. Then the theorems about covers hold with these cliques in place of the intervals. For each
+proof joins two blocks that share one set of times, and never uses that this set is an interval.
 """
 
 import functools
@@ -35,7 +35,9 @@ class Cliques:
         """What clique p + 1 shares with the earlier ones, and the last of them that holds all of it."""
         pairs = itertools.product(self.cliques[p + 1], self.union(range(p + 1)))
         overlap = self._merged(part for pair in pairs for part in self._intersection(*pair))
-        holding = [q for q in range(p + 1) if all(self.scope.holds(self.cliques[q], part) for part in overlap)]
+        holding = [
+            q for q in range(p + 1) if all(self.scope.holds(self.cliques[q], part) for part in overlap)
+        ]
         require(holding, "a clique meets the earlier ones outside any one of them")
         return overlap, holding[-1]
 
