@@ -53,9 +53,9 @@ def _completion(proof: dict[str, Any], scope: Scope) -> list[Segment]:
     cover = read_cover(proof["cover"], scope)
     for clique in cover.listed:
         _restriction({**proof, "on": clique}, scope)
-    require_symmetric(scope.kernel, cover.union(), scope.grid(proof, *cover.parts), scope.region)
+    require_symmetric(scope.kernel, cover.times(), scope.grid(proof, *cover.parts), scope.region)
     require_canonical(cover, proof)
-    return cover.union()
+    return cover.times()
 
 
 def _conditioning(proof: dict[str, Any], scope: Scope) -> list[Segment]:

@@ -33,7 +33,7 @@ class Cliques:
 
     def _join(self, p: int) -> tuple[list[Segment], int]:
         """What clique p + 1 shares with the earlier ones, and the last of them that holds all of it."""
-        pairs = itertools.product(self.cliques[p + 1], self.union(range(p + 1)))
+        pairs = itertools.product(self.cliques[p + 1], self.times(range(p + 1)))
         overlap = self._merged(part for pair in pairs for part in self._intersection(*pair))
         holding = [
             q for q in range(p + 1) if all(self.scope.holds(self.cliques[q], part) for part in overlap)
@@ -49,7 +49,7 @@ class Cliques:
         """All the intervals and points of the cliques."""
         return [part for clique in self.cliques for part in clique]
 
-    def union(self, numbers: Iterable[int] | None = None) -> list[Segment]:
+    def times(self, numbers: Iterable[int] | None = None) -> list[Segment]:
         """The union of some cliques that are joined to each other, from left to right; by default, of all."""
         return self._merged(self.parts if numbers is None else (x for q in numbers for x in self.cliques[q]))
 

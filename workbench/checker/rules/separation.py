@@ -22,15 +22,15 @@ def require_canonical(cover: Cliques, proof: dict[str, Any]) -> set[str]:
     grounds = {SEPARATION}
     for p, overlap, prediction in cover.one_for_each_overlap(proof["overlaps"]):
         grounds |= require_separated(
-            cover.cliques[p + 1], cover.union(range(p + 1)), overlap, prediction, cover.scope
+            cover.cliques[p + 1], cover.times(range(p + 1)), overlap, prediction, cover.scope
         )
     return grounds
 
 
 def require_not_canonical(cover: Cliques, proof: dict[str, Any]) -> set[str]:
     if "vector" in proof:
-        require_negative_variance(proof, cover.union(), cover.scope)
+        require_negative_variance(proof, cover.times(), cover.scope)
         return {EXISTENCE}
     p = cover.overlap_number(proof["overlap"])
-    later, earlier = cover.cliques[p + 1], cover.union(range(p + 1))
+    later, earlier = cover.cliques[p + 1], cover.times(range(p + 1))
     return {SEPARATION} | require_dependent(later, earlier, cover.overlaps[p], proof, cover.scope)

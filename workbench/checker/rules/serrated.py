@@ -30,7 +30,7 @@ class Serrated(Cliques):
     def __str__(self) -> str:
         return shown([interval for (interval,) in self.listed])
 
-    def union(self, numbers: Iterable[int] | None = None) -> list[Segment]:
+    def times(self, numbers: Iterable[int] | None = None) -> list[Segment]:
         first, *later = range(len(self.intervals)) if numbers is None else numbers
         merged = [self.intervals[first]]
         for q in later:
@@ -39,6 +39,10 @@ class Serrated(Cliques):
                 Segment(merged.pop().low, following.high, True, True) if self.overlaps[q - 1] else following
             )
         return merged
+
+    def union(self, first: int, last: int) -> list[Segment]:
+        """The union of the intervals numbered from `first` to `last`."""
+        return self.times(range(first, last + 1))
 
 
 def read_cover(listed: list[Any], scope: Scope) -> Cliques:

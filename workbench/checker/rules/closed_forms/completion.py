@@ -66,7 +66,7 @@ class CanonicalCompletion:
             self.is_kernel_on(left) and self.is_kernel_on(right), "the completion is no longer the kernel"
         )
         require_separated(
-            self.cover.union(right), self.cover.union(left), self.cover.overlaps[p], proof, self.scope
+            self.cover.times(right), self.cover.times(left), self.cover.overlaps[p], proof, self.scope
         )
         self._record(p, self._uniform(p, self.scope.kernel))
         self._unchanged.add(p)
@@ -138,7 +138,7 @@ class CanonicalCompletion:
     def _beyond_overlap(self, p: int) -> tuple[list[Segment], list[Segment]]:
         """The times of the two blocks that the overlap joins, less the overlap itself."""
         left, right = (
-            outside(self.cover.union(self.block(clique)), self.cover.overlaps[p], self.scope)
+            outside(self.cover.times(self.block(clique)), self.cover.overlaps[p], self.scope)
             for clique in (self.cover.parents[p], p + 1)
         )
         return left, right

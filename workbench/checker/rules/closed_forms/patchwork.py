@@ -100,7 +100,7 @@ class Patchwork:
 
     @functools.cached_property
     def _hull(self) -> Segment:
-        times = self.cover.union() if self.cover else [point(ONE)]
+        times = self.cover.times() if self.cover else [point(ONE)]
         return Segment(times[0].low, times[-1].high, True, True)
 
     @functools.cached_property
