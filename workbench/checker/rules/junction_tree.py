@@ -7,7 +7,7 @@ proof joins two blocks that share one set of times, and never uses that this set
 
 import functools
 import itertools
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from workbench.checker.algebra.pieces import compare
@@ -79,12 +79,9 @@ class Cliques:
                 second = self.parents[second - 1]
         return from_first + from_second[::-1]
 
-    def overlaps_between(self, first: Term, second: Term) -> list[int]:
+    def overlaps_between(self, first: Term, second: Term) -> Sequence[int]:
         """The numbers of the overlaps that a prediction crosses from one time to another; none inside a clique."""
-        around_first, around_second = (
-            [q for q, clique in enumerate(self.cliques) if self.scope.holds(clique, point(time))]
-            for time in (first, second)
-        )
+        around_first, around_second = self._around(first), self._around(second)
         # An overlap holds a time exactly if the cliques on both sides of it do.
         inside = [{q - 1 for q in around[1:]} for around in (around_first, around_second)]
         return [p for p in self.path(around_first[0], around_second[0]) if p not in inside[0] | inside[1]]
@@ -96,6 +93,10 @@ class Cliques:
         """Each overlap's number, the overlap, and its proof."""
         require(len(proofs) == len(self.overlaps), "there must be one proof for each overlap")
         return [(p, self.overlaps[p], proof) for p, proof in enumerate(proofs)]
+
+    def _around(self, time: Term) -> list[int]:
+        """The numbers of the cliques that hold a time."""
+        return [q for q, clique in enumerate(self.cliques) if self.scope.holds(clique, point(time))]
 
     def _order(self, first: Term, second: Term) -> int:
         return compare(first, second, self.scope.region)

@@ -5,7 +5,7 @@ from typing import Any
 
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
-from workbench.checker.algebra.terms import require
+from workbench.checker.algebra.terms import Term, require
 from workbench.checker.rules.junction_tree import Cliques
 from workbench.checker.statements import shown
 
@@ -40,9 +40,13 @@ class Serrated(Cliques):
             )
         return merged
 
-    def union(self, first: int, last: int) -> list[Segment]:
-        """The union of the intervals numbered from `first` to `last`."""
-        return self.times(range(first, last + 1))
+    def union(self, first: int = 0, last: int | None = None) -> list[Segment]:
+        """The union of the intervals numbered from `first` to `last`; by default, of all."""
+        return self.times(range(first, len(self.intervals) if last is None else last + 1))
+
+    def overlaps_between(self, first: Term, second: Term) -> range:
+        """For a first time that is not after the second, these are neighbours."""
+        return range(max(self._around(first)), min(self._around(second)))
 
 
 def read_cover(listed: list[Any], scope: Scope) -> Cliques:
