@@ -73,7 +73,7 @@ def chosen_names(wanted: str | Sequence[str]) -> frozenset[str]:
 
 
 def log_prior(model: Model, parameters: Floats, subjects: int, times: int, seen_lag: float) -> float:
-    """The log prior odds of a fitted model, when so many subjects were seen at so many times and lags up to `seen_lag`."""
+    """The log prior odds of a fitted model, given the numbers of subjects and times, and the longest usual lag."""
     if model.rank and model.shapes:
         odds = tuning.ADDED_RANK_ODDS + tuning.EACH_ADDED_RANK * model.rank
         return odds - tuning.ADDED_RANK_COST * subjects
