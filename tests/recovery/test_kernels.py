@@ -47,11 +47,20 @@ def test_the_tent():
     assert_limiting_graph(found, [w], [(0, 1 - w), (0, 1), (1 - w, w), (w, 1)])
 
 
+@pytest.mark.parametrize("kernel", ["triangle", "tent(w=2/5)", "windowed_brownian(w=2/5)", "exponential + 1"])
+def test_the_picture_of_a_proved_graph_is_the_one_that_the_evidence_gives(kernel, request):
+    proved = wb.recover_graph(kernel=kernel, cells=[7, 9])
+    request.getfixturevalue("no_proofs")
+    for found, seen in zip(proved, wb.recover_graph(kernel=kernel, cells=[7, 9]), strict=True):
+        assert found.settled.all() and np.array_equal(found.adjacency, seen.adjacency)
+
+
 @pytest.fixture
 def no_proofs(monkeypatch):
     """Leave the numerical evidence on its own."""
     undecided = Verdict("independent", "undecided", "no search was made")
     monkeypatch.setattr(questions, "is_independent", lambda *sets, **options: undecided)
+    monkeypatch.setattr(questions.Questions, "limiting_graph", None)
 
 
 @pytest.mark.parametrize("power", [12, 60])
@@ -95,6 +104,7 @@ def test_a_constant_added_to_matern_joins_every_pair():
 
 def test_every_proof_can_be_asked_for(monkeypatch):
     monkeypatch.setattr(pairs, "_EFFORT", 0)
+    monkeypatch.setattr(questions.Questions, "limiting_graph", None)
     assert not wb.recover_graph(kernel="triangle", cells=8).settled.all()
     assert wb.recover_graph(kernel="triangle", cells=8, prove_all=True).settled.all()
 

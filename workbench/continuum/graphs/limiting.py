@@ -4,7 +4,9 @@ A closed set is a limiting graph of K if K has every neighbourhood of it as a gr
 then the canonical completion of its restriction to any serrated domain, or band, that holds such a neighbourhood.
 """
 
+import functools
 import itertools
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -77,24 +79,44 @@ class LimitingGraph:
         >>> graph.contains(1, 0), graph.contains("1/5", "7/10")
         (True, False)
         """
-        first, second = self._time(s), self._time(t)
-        return _order(first, second) == 0 or self._meets(Span(first, first), Span(second, second))
+        earlier, later = sorted([self._time(s), self._time(t)], key=_BY_TIME)
+        if _order(earlier, later) == 0:
+            return True
+        # A point is a line of no length.
+        return self.is_whole_square or any(
+            _order(later - earlier, lag) == 0 and _order(low, earlier) <= 0 <= _order(high, earlier)
+            for low, high, lag in (*self.lines, *(Line(x, x, y - x) for x, y in self.points))
+        )
 
     def at_resolution(self, boundaries: Sequence[Any]) -> Mask:
-        """Which pairs of the closed cells between these increasing times touch the graph.
+        """The graph's picture in the closed cells between some increasing times, which run from end to end.
 
-        >>> limiting_graph("brownian").at_resolution([0, "1/3", "2/3", 1]).astype(int)
-        array([[1, 1, 0],
-               [1, 1, 1],
-               [0, 1, 1]])
+        A line joins all the pairs of cells that it touches, and an isolated point the pair nearest the diagonal.
+
+        >>> limiting_graph("triangle").at_resolution([0, "1/4", "1/2", "3/4", 1]).astype(int)
+        array([[1, 1, 0, 1],
+               [1, 1, 1, 0],
+               [0, 1, 1, 1],
+               [1, 0, 1, 1]])
         """
-        cells = [Span(*ends) for ends in itertools.pairwise(map(self._time, boundaries))]
-        if not cells or any(_order(*cell) >= 0 for cell in cells):
-            raise InputError("the cells need at least two boundaries, in increasing order")
-        touches = np.eye(len(cells), dtype=bool)
-        for i, j in itertools.combinations(range(len(cells)), 2):
-            touches[i, j] = touches[j, i] = j == i + 1 or self._meets(cells[i], cells[j])
-        return touches
+        ends = [self._time(boundary) for boundary in boundaries]
+        if ends[:1] + ends[-1:] != list(self.times) or any(_order(*x) >= 0 for x in itertools.pairwise(ends)):
+            raise InputError(
+                f"the boundaries of the cells must increase from one end of {self.times} to the other"
+            )
+        inner = [_BY_TIME(end) for end in ends[1:-1]]
+
+        def touching(low: sympy.Expr, high: sympy.Expr) -> slice:
+            return slice(bisect_left(inner, _BY_TIME(low)), bisect_right(inner, _BY_TIME(high)) + 1)
+
+        joined = np.full((len(ends) - 1,) * 2, self.is_whole_square)
+        for low, high, lag in (Line(*self.times, sympy.S.Zero), *self.lines):
+            for cell in range(len(joined))[touching(low, high)]:
+                start, stop = max(low, ends[cell], key=_BY_TIME), min(high, ends[cell + 1], key=_BY_TIME)
+                joined[cell, touching(start + lag, stop + lag)] = True
+        for s, t in self.points:
+            joined[touching(s, s).stop - 1, touching(t, t).start] = True
+        return joined | joined.T
 
     def advice(self) -> Sentence:
         """For the design of a study: how long each subject has to be followed."""
@@ -142,20 +164,13 @@ class LimitingGraph:
             raise InputError(f"the time {readable(time)} lies outside {self.times}")
         return time
 
-    def _meets(self, first: Span, second: Span) -> bool:
-        """Whether a closed rectangle that lies to one side of the diagonal meets the graph."""
-        earlier, later = (first, second) if _order(first.low, second.low) < 0 else (second, first)
-        # A point is a line of no length.
-        for low, high, lag in (*self.lines, *(Line(s, s, t - s) for s, t in self.points)):
-            starts, stops = (low, earlier.low, later.low - lag), (high, earlier.high, later.high - lag)
-            if all(_order(start, stop) <= 0 for start in starts for stop in stops):
-                return True
-        return self.is_whole_square
-
 
 def _order(first: sympy.Expr, second: sympy.Expr) -> int:
     gap = first - second
     return (gap.p > 0) - (gap.p < 0) if gap.is_Rational else compare(first, second, Assumptions())
+
+
+_BY_TIME = functools.cmp_to_key(_order)
 
 
 def limiting_graph(

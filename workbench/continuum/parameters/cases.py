@@ -27,6 +27,8 @@ from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.assumptions.bounds import Bound
 
 MAX_PARTS = 100
+# While the kernel's breaks still move among the times, few proofs can hold, and splitting is cheaper than trying all.
+_CLAIMS_TRIED_EARLY = 3
 
 
 class Part(NamedTuple):
@@ -70,10 +72,14 @@ def find_cases(question: Family, budget: Budget) -> Cases | Obstacle:
         part = waiting.pop(0)
         narrowed = question.within(*part)
         decisive: list[sympy.Expr] = []
-        if (claim := _confirmed(question, part, _claims(narrowed, budget, decisive))) is not None:
+        by_position = next(splits(of_position(narrowed), part.known), None)
+        candidates = itertools.islice(
+            _claims(narrowed, budget, decisive), _CLAIMS_TRIED_EARLY if by_position else None
+        )
+        if (claim := _confirmed(question, part, candidates)) is not None:
             claims.append(claim)
             holding += [part] if claim["claim"] == question.name else []
-        elif cases := next(splits(itertools.chain(of_position(narrowed), decisive), part.known), None):
+        elif cases := by_position or next(splits(decisive, part.known), None):
             for case in cases:
                 earlier = {symbol: value.xreplace(case.values) for symbol, value in part.values.items()}
                 waiting.append(Part(case.assumptions, earlier | case.values))
@@ -107,7 +113,11 @@ def _claims(question: Family, budget: Budget, decisive: list[sympy.Expr]) -> Ite
             yield {"claim": question.name, "proof": proof.proof, "covariance": admit(setting).proofs}
         if not setting.known.symbols:
             for outcome in question.refutations(setting, budget):
-                yield {"claim": f"not {question.name}", "proof": outcome.proof, "covariance": admit(setting).proofs}
+                yield {
+                    "claim": f"not {question.name}",
+                    "proof": outcome.proof,
+                    "covariance": admit(setting).proofs,
+                }
     except InputError:
         yield from _no_covariance(question)
     for failure in failures(question):
@@ -125,7 +135,13 @@ def _no_covariance(question: Family) -> Iterator[Json]:
 
 def _ranges(part: Part) -> list[Json]:
     fixed = [
-        {"name": symbol.name, "low": proofs.text(x), "high": proofs.text(x), "has_low": True, "has_high": True}
+        {
+            "name": symbol.name,
+            "low": proofs.text(x),
+            "high": proofs.text(x),
+            "has_low": True,
+            "has_high": True,
+        }
         for symbol, x in part.values.items()
     ]
     return [*proofs.header(sympy.S.Zero, part.known)["parameters"], *fixed]
@@ -140,7 +156,9 @@ def _as_set(parts: list[Part], symbols: tuple[sympy.Symbol, ...]) -> sympy.Set:
         return sympy.Union(*(sympy.ProductSet(*(intervals[x] for x in symbols)) for intervals in ranges))
     # Symbols with no assumptions, lest SymPy take an inequality for true.
     plain = {symbol: sympy.Symbol(symbol.name) for symbol in symbols}
-    conditions = (sympy.And(*(x for bound in part.bounds for x in _conditions(bound, plain))) for part in parts)
+    conditions = (
+        sympy.And(*(x for bound in part.bounds for x in _conditions(bound, plain))) for part in parts
+    )
     return sympy.ConditionSet(tuple(plain.values()), sympy.Or(*conditions), sympy.Reals ** len(symbols))
 
 

@@ -14,7 +14,13 @@ from workbench.continuum import proofs
 from workbench.continuum.limits import QUICK
 from workbench.continuum.obstacles import Obstacle, or_obstacle
 from workbench.continuum.parameters.family import Family
-from workbench.continuum.parameters.local_form import fractional_kink, in_factors, minors, upper_branch, whole_kink
+from workbench.continuum.parameters.local_form import (
+    fractional_kink,
+    in_factors,
+    minors,
+    upper_branch,
+    whole_kink,
+)
 from workbench.continuum.piecewise.cells import Spans
 from workbench.continuum.prediction import EXPLICIT, predict
 from workbench.continuum.problem import Problem
@@ -25,6 +31,8 @@ from workbench.formulas.vocabulary import s, t
 
 # Higher powers of |s - t| belong to processes with more derivatives than anyone writes down.
 _WHOLE_POWERS = range(6)
+# Of each set. Every pair costs a check, and a kernel with a short lag has many pieces.
+_TIMES_TRIED = 5
 
 
 class Failure(NamedTuple):
@@ -84,9 +92,15 @@ def _of_determination(problem: Problem, left: Spans, right: Spans, given: Spans)
         upper = upper_branch(problem, side)
         yield from _by_fractional_kink(upper, side)
         if (kink := whole_kink(upper)) is not None:
-            yield Failure({"by": "kink", "side": proofs.ends(side), "jump": proofs.text(kink.jump)}, (kink.jump,))
+            yield Failure(
+                {"by": "kink", "side": proofs.ends(side), "jump": proofs.text(kink.jump)}, (kink.jump,)
+            )
     on_each_side = (
-        [found for x in _telling_times(problem, times, given) for found in _by_witness(problem, x, [x], given)]
+        [
+            found
+            for x in _telling_times(problem, times, given)
+            for found in _by_witness(problem, x, [x], given)
+        ]
         for times in (left, right)
     )
     for one, other in itertools.product(*on_each_side):
@@ -119,7 +133,9 @@ def _by_fractional_kink(upper: sympy.Expr, side: Span) -> Iterator[Failure]:
         yield Failure({**kink.written(), "side": proofs.ends(side)}, decisive)
 
 
-def _by_witness(problem: Problem, point: sympy.Expr, others: list[sympy.Expr], given: Spans) -> Iterator[Failure]:
+def _by_witness(
+    problem: Problem, point: sympy.Expr, others: list[sympy.Expr], given: Spans
+) -> Iterator[Failure]:
     """By an exact predictor of one time, compared with the kernel at each of the others."""
     stretches = or_obstacle(predict, problem, given, (Span(point, point),), QUICK, EXPLICIT)
     if isinstance(stretches, Obstacle) or not isinstance(predictor := stretches[0].answer, Predictor):
@@ -127,7 +143,9 @@ def _by_witness(problem: Problem, point: sympy.Expr, others: list[sympy.Expr], g
     for found in predictor.discrepancies([(point, other) for other in others]):
         remainder = in_factors(_value(problem, point, found.other) - found.projection)
         times = {"point": proofs.text(point), "other": proofs.text(found.other)}
-        yield Failure({"by": "witness", **times, "remainder": proofs.text(remainder), **found.proof}, (remainder,))
+        yield Failure(
+            {"by": "witness", **times, "remainder": proofs.text(remainder), **found.proof}, (remainder,)
+        )
 
 
 def _value(problem: Problem, x: sympy.Expr, y: sympy.Expr) -> sympy.Expr:
@@ -140,10 +158,11 @@ def variances(problem: Problem, times: list[sympy.Expr]) -> list[sympy.Expr]:
 
 
 def _telling_times(problem: Problem, times: Spans, given: Spans) -> list[sympy.Expr]:
-    """The middles and ends of what lies outside the given set."""
-    parts = problem.sample.without(times, given)
+    """The ends of what lies outside the given set, and the middles of the kernel's pieces there."""
+    parts, cuts = problem.sample.without(times, given), problem.pieces.grid([*times, *given]).cuts
     ends = [end for part in parts for end, is_held in zip(part[:2], part[2:], strict=True) if is_held]
-    return list(dict.fromkeys([*ends, *((part.low + part.high) / 2 for part in parts)]))
+    cells = (cell for part in parts for cell in problem.sample.cells(part, cuts) if not cell.is_point)
+    return list(dict.fromkeys([*ends, *((cell.low + cell.high) / 2 for cell in cells)]))[:_TIMES_TRIED]
 
 
 def _around(problem: Problem, first: Spans, second: Spans, given: Spans) -> Span | None:

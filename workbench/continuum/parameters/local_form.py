@@ -47,7 +47,9 @@ def in_factors(expression: sympy.Expr) -> sympy.Expr:
 def upper_branch(problem: Problem, side: Span) -> sympy.Expr:
     """The formula U that holds for s < t, close together, at a typical place of the side."""
     inside = problem.sample.inside(s, Segment(*side))
-    return released(problem.pieces.formula(inside(s), inside(s) + problem.sample(side.high - side.low) / 2**20))
+    return released(
+        problem.pieces.formula(inside(s), inside(s) + problem.sample(side.high - side.low) / 2**20)
+    )
 
 
 def fractional_kink(upper: sympy.Expr) -> FractionalKink | None:
@@ -55,7 +57,9 @@ def fractional_kink(upper: sympy.Expr) -> FractionalKink | None:
     if len(powers) != 1:
         return None
     form = sympy.expand_mul(upper.xreplace({powers[0]: _ROUGH}), deep=False)
-    single = sympy.Add(*(term for term in sympy.Add.make_args(form) if term.has(s) and not term.has(t, _ROUGH)))
+    single = sympy.Add(
+        *(term for term in sympy.Add.make_args(form) if term.has(s) and not term.has(t, _ROUGH))
+    )
     return FractionalKink(powers[0].exp, form - single - single.xreplace({s: t}), single)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import sympy
 
+from workbench.continuum.obstacles import Obstacle, or_obstacle
 from workbench.continuum.parameters.failures import failures, variances
 from workbench.continuum.parameters.family import Family
 from workbench.continuum.setting import Setting
@@ -60,13 +61,20 @@ def of_position(question: Family) -> Iterator[sympy.Expr]:
     yield from (lag - (x - y) for lag in pieces.lags for x, y in itertools.permutations(ends, 2))
     if equation is not None:
         yield from variances(problem, [end for span in equation.given for end in span])
+    if pieces.lags and not isinstance(grid := or_obstacle(pieces.grid, spans), Obstacle):
+        # Steps of a lag make more cuts. Each must keep its place among the others, and stay in or out of the times.
+        steps = (cut + sense * lag for cut in grid.cuts for lag in grid.lags for sense in (1, -1))
+        in_order = problem.sample.sorted([*grid.cuts, *steps])
+        yield from (later - earlier for earlier, later in itertools.pairwise(in_order))
 
 
 def special_instances(question: Family) -> Iterator[Setting]:
     """The setting at values of the parameters from every side of each split."""
     setting = question.setting
     decisive = (formula for failure in failures(question) for formula in failure.decisive)
-    cases = itertools.chain.from_iterable(splits(itertools.chain(of_position(question), decisive), setting.known))
+    cases = itertools.chain.from_iterable(
+        splits(itertools.chain(of_position(question), decisive), setting.known)
+    )
     for case in itertools.islice(cases, _SPECIAL_INSTANCES):
         free = case.assumptions.generic_sample()
         values = free | {symbol: value.xreplace(free) for symbol, value in case.values.items()}

@@ -5,11 +5,23 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.continuum import proofs
-from workbench.continuum.admission import Admission, negative_variance, proof_on
+from workbench.continuum.admission import (
+    NEGATIVE_INTEGRAL,
+    Admission,
+    negative_integral,
+    negative_variance,
+    proof_on,
+)
 from workbench.continuum.limits import QUICK, TIME_LIMIT, USUAL, Budget, attempt
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.piecewise.cells import Spans
-from workbench.continuum.questions.question import Outcome, Question, certified, refuted_at_a_special_value, with_cases
+from workbench.continuum.questions.question import (
+    Outcome,
+    Question,
+    certified,
+    refuted_at_a_special_value,
+    with_cases,
+)
 from workbench.continuum.questions.unproved import least_eigenvalue, without_proof
 from workbench.continuum.questions.verdicts import Verdict
 from workbench.continuum.reading import on_sets, setting_of, times_of
@@ -79,6 +91,8 @@ class Covariance(Question):
         if witness is not None:
             proof = {key: witness.to_json()[key] for key in ("points", "vector")}
             yield Outcome(proof, say("Rigorously, {}.", witness), witness=witness)
+        elif budget != QUICK and (integral := negative_integral(instance, instance.spans(self.times))):
+            yield Outcome(integral, say("Rigorously, {}.", NEGATIVE_INTEGRAL))
 
 
 def _answer(question: Covariance) -> Verdict | Obstacle:
@@ -92,7 +106,9 @@ def _answer(question: Covariance) -> Verdict | Obstacle:
                     found := certified(question, outcome, instance, _NOTHING_NEEDED, False), Verdict
                 ):
                     return found
-    special = refuted_at_a_special_value(question, _NOTHING_NEEDED) if question.setting.known.symbols else None
+    special = (
+        refuted_at_a_special_value(question, _NOTHING_NEEDED) if question.setting.known.symbols else None
+    )
     return proof if special is None else special
 
 

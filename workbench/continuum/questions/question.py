@@ -93,7 +93,9 @@ class Question(ABC):
 
     def within(self, known: Assumptions, values: Values) -> "Question":
         """The same question where some parameters have values, and this is known of the others."""
-        parts = {part.name: _with(getattr(self, part.name), known, values) for part in dataclasses.fields(self)}
+        parts = {
+            part.name: _with(getattr(self, part.name), known, values) for part in dataclasses.fields(self)
+        }
         return replace(self, **parts)
 
 

@@ -68,7 +68,9 @@ class Verdict(verdict.Verdict):
             return [say("It holds for no allowed value of the parameters.")]
         subject = names[0] if len(names) == 1 else sympy.Tuple(*names)
         shown = mathematics(_in_symbols(values), sympy.latex(values))
-        return [say("It holds exactly for ${} ∈ {}$.", mathematics(str(subject), sympy.latex(subject)), shown)]
+        return [
+            say("It holds exactly for ${} ∈ {}$.", mathematics(str(subject), sympy.latex(subject)), shown)
+        ]
 
     def explanation(self) -> list[str]:
         lines = [self.reason, *self._predictions(_PREDICTORS_IN_TEXT)]

@@ -6,7 +6,7 @@ when they are slightly widened. So the result is a picture of the limiting graph
 *Continuously Indexed Graphical Models*, 2024). That holds the diagonal, so neighbours are joined unless the
 process falls apart between them into two independent ones. In order:
 
-1. If every interval separates its past from its future, the limiting graph is the diagonal.
+1. If `limiting_graph` proves what the limiting graph is, that is drawn.
 2. Otherwise `evidence` proposes a graph, and `is_independent` checks it and has the last word.
 3. Where some values determine others, independence of each pair does not add up to separation. The graph
    given is then the smallest serrated domain whose overlaps are shown to separate.
@@ -78,8 +78,10 @@ class PairJudge:
     def decide(self, boundaries: list[sympy.Expr]) -> Pairs:
         """The graph between the cells that have these ends."""
         cells, self.ask.obstacle = len(boundaries) - 1, ""
-        if cells <= 2 or self.ask.every_interval_separates:
+        if cells <= 2:
             pairs = Pairs(band(cells, 1), np.ones((cells, cells), dtype=bool))
+        elif (graph := self.ask.limiting_graph) is not None:
+            pairs = Pairs(graph.at_resolution(boundaries), np.ones((cells, cells), dtype=bool))
         elif moving := Kinks.of(self.kernel.expression).parameters:
             names = ", ".join(sorted(map(str, moving)))
             raise InputError(f"the kernel's kinks move with {names}, and so does its graph: give a value")

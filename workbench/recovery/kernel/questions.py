@@ -1,4 +1,4 @@
-"""Ask `is_independent` about cells. An answer is True if proved, False if refuted, and None if undecided."""
+"""Ask the continuum about cells. An answer is True if proved, False if refuted, and None if undecided."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from itertools import count
 import numpy as np
 import sympy
 
-from workbench.continuum import is_independent
+from workbench.continuum import LimitingGraph, is_independent, limiting_graph
 from workbench.errors import InputError
 from workbench.formulas import Assumptions
 from workbench.formulas.printing import readable
@@ -35,6 +35,15 @@ class Questions:
     high: sympy.Expr
     is_patient: bool
     obstacle: str = field(default="", init=False)
+
+    @cached_property
+    def limiting_graph(self) -> LimitingGraph | None:
+        """The limiting graph, if it is proved."""
+        try:
+            found = limiting_graph(self.kernel, on=[(self.low, self.high)], time_limit=_PATIENT_TIME_LIMIT)
+        except InputError:  # The kernel may have no value at an end. Any other fault is raised again later.
+            return None
+        return found if found.verdict.status == "proved" else None
 
     @cached_property
     def every_interval_separates(self) -> bool | None:

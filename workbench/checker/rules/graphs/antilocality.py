@@ -38,7 +38,9 @@ def require_fractional_kink(side: Segment, proof: dict[str, Any], scope: Scope) 
 
     along, inside = (*region, (S, side)), (*region, (S, side.interior))
     single = branch(scope.formula(proof["single"], "s"), inside)
-    require(is_regular(single, along) and is_regular(single, inside, S), "the part in one time is not analytic")
+    require(
+        is_regular(single, along) and is_regular(single, inside, S), "the part in one time is not analytic"
+    )
 
     box = (*along, (T, side), (_Z, Segment(ZERO, None, True)))
     joint = branch(scope.formula(proof["joint"], "s", "t", "_z"), box)

@@ -48,10 +48,14 @@ def _reaching_into(first: Times, second: Times, gap: Segment, proof: Json, scope
 
     def holds(times: Times, end: Term, inwards: int) -> bool:
         holding = (part for part in times if scope.holds([part], point(end)))
-        return any(compare(part.high if inwards > 0 else part.low, end, region) == inwards for part in holding)
+        return any(
+            compare(part.high if inwards > 0 else part.low, end, region) == inwards for part in holding
+        )
 
     is_around = compare(side.low, gap.low, region) < 0 < compare(side.high, gap.high, region)
-    reaches = any(holds(x, side.low, 1) and holds(y, side.high, -1) for x, y in ((first, second), (second, first)))
+    reaches = any(
+        holds(x, side.low, 1) and holds(y, side.high, -1) for x, y in ((first, second), (second, first))
+    )
     require(is_around and reaches, "the interval does not reach into both sets")
     return side
 
@@ -106,7 +110,9 @@ def _never_unique(claim: Json, scope: Scope) -> Established:
     if proof["by"] == "witness":
         for interval, witness in zip((left, right), proof["sides"], strict=True):
             time = scope.member(witness["point"], [interval])
-            require(_signs_of_remainder(time, time, given, witness, scope) == POSITIVE, "no variance may remain")
+            require(
+                _signs_of_remainder(time, time, given, witness, scope) == POSITIVE, "no variance may remain"
+            )
         return Established(statement, {EXACT})
     (gap,) = given
     side = _reaching_into([left], [right], gap, proof, scope)

@@ -18,7 +18,9 @@ from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import ONE, Term, add, cached, derivative, require
 from workbench.checker.rules.graphs.kinks import require_regular_kink, signs_by
 
-RANK = "the rank theorem: a regular kink of order m separates across an interval only if its branch has rank m"
+RANK = (
+    "the rank theorem: a regular kink of order m separates across an interval only if its branch has rank m"
+)
 
 
 def require_high_rank(side: Segment, gap: Segment, proof: dict[str, Any], scope: Scope) -> None:
@@ -28,7 +30,9 @@ def require_high_rank(side: Segment, gap: Segment, proof: dict[str, Any], scope:
     require(compare(x, y, scope.region) <= 0, "the minor is taken below the diagonal")
     orders = range(order + 1)
     rows = tuple(tuple(at(derivative(derivative(upper, S, i), T, j), x, y) for j in orders) for i in orders)
-    require(0 not in signs_by(proof["minor"], _determinant(rows), scope.region, scope), "the minor may vanish")
+    require(
+        0 not in signs_by(proof["minor"], _determinant(rows), scope.region, scope), "the minor may vanish"
+    )
 
 
 @cached
