@@ -43,6 +43,16 @@ def the_diagonal_and_two_lines() -> None:
 
 
 @claim.check(EXACT)
+def the_shortest_follow_up() -> None:
+    """With a window of 2/5 the least limiting graph has lines at the lags 2/5 and 4/5. A cover that holds a
+    neighbourhood of both recovers K."""
+    graph = wb.limiting_graph("windowed_brownian(w=2/5)", on="0:1")
+    proved(graph.verdict)
+    equal(graph.follow_up, sympy.Rational(4, 5), "the graph has another reach")
+    proved(wb.is_canonical("windowed_brownian(w=2/5)", "0:19/20, 1/20:1"))
+
+
+@claim.check(EXACT)
 def a_finite_graph() -> None:
     """One covariance on six points whose graph is not chordal, from two serrated patterns that hold the
     graph, and from known entries that are not serrated."""
@@ -58,6 +68,12 @@ def a_finite_graph() -> None:
 def an_edge_outside() -> None:
     """One edge outside Ω defeats it."""
     recovered(with_graph([*EDGES, (1, 4)]), SERRATED[0])
+
+
+@claim.control(EXACT, fails_on="refuted")
+def a_corner_outside() -> None:
+    """The triangle's limiting graph has the corners of the square, and a cover that misses only them fails."""
+    proved(wb.is_canonical("1 - abs(s-t)", "0:99/100, 1/100:1"))
 
 
 @claim.control(EXACT, fails_on="refuted")

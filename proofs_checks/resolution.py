@@ -2,11 +2,13 @@
 every pair of cells that touches the limiting graph has P_ij ≠ 0 and, under a regularity condition, no other
 pair does. Finer cells give a finer picture."""
 
+import itertools
+
 import numpy as np
 import sympy
 
 import workbench as wb
-from proofs_checks import EXACT, NUMERICAL, SYMBOLIC, Claim, equal, require
+from proofs_checks import EXACT, NUMERICAL, SYMBOLIC, Claim, equal, proved, require
 
 claim = Claim("resolution", __doc__)
 POINTS = 40
@@ -37,6 +39,21 @@ def on_a_grid() -> None:
     sums_of_steps = window @ np.tri(POINTS, dtype=int)
     involved = np.tril(np.isin(LAGS, [0, 1, 2, 20, 21, 22]))
     shows_the_graph(sums_of_steps @ sums_of_steps.T, involved.T @ involved)
+
+
+@claim.check(EXACT)
+def in_the_continuum() -> None:
+    """With dependence given all other cells in place of P_ij ≠ 0. For the tent with w = 7/10 and the triangle on
+    6 cells, the pairs that are dependent are those that the proved limiting graph meets."""
+    ends = [sympy.Rational(k, 6) for k in range(7)]
+    for kernel in ("tent(w=7/10)", "1 - abs(s-t)"):
+        graph = wb.limiting_graph(kernel, on="0:1")
+        proved(graph.verdict)
+        picture, cells = graph.at_resolution(ends), list(itertools.pairwise(ends))
+        for i, j in zip(*np.triu_indices(6, 2), strict=True):
+            rest = [cell for k, cell in enumerate(cells) if k not in (i, j)]
+            is_apart = bool(wb.is_independent(kernel, [cells[i]], [cells[j]], given=rest))
+            require(is_apart != picture[i, j], f"cells {i} and {j} are drawn wrongly")
 
 
 @claim.control(EXACT, fails_on="P does not show the graph")

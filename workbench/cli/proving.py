@@ -69,12 +69,20 @@ def print_verdict(verdict: "Verdict", kernel: "Kernel", latex: bool, as_json: bo
     if as_json:
         print_json({"kernel": str(kernel), "notes": list(kernel.notes), **verdict.to_json()})
     else:
-        print(verdict.latex() if latex else f"K(s,t) = {kernel}\n\n{verdict!r}")
+        print(shown(verdict, latex) if latex else f"K(s,t) = {kernel}\n\n{shown(verdict, latex)}")
+
+
+def shown(verdict: "Verdict", latex: bool) -> str:
+    """The verdict as text or LaTeX, with the parameters for which its claim holds."""
+    if latex:
+        return "\n\n".join([verdict.latex(), *(sentence.latex for sentence in verdict.where_it_holds())])
+    return "\n  ".join([repr(verdict), *verdict.where_it_holds()])
 
 
 def write_certificate(verdicts: Sequence["Verdict"], path: Path) -> None:
     """One certificate for all that was proved or refuted."""
     found = [proof for verdict in verdicts if (proof := verdict.certificate or verdict.refutation)]
+    found += [verdict.cases.certificate for verdict in verdicts if not verdict.certificate and verdict.cases]
     claims = [claim for proof in found for claim in proof["claims"]]
     save_certificate({**found[0], "claims": claims} if found else None, path)
 

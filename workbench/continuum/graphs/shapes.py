@@ -19,7 +19,7 @@ from workbench.continuum.piecewise.gates import poles
 from workbench.continuum.questions.question import Equation, Outcome
 from workbench.continuum.separation import prove_separation
 from workbench.continuum.setting import Setting
-from workbench.continuum.wording.sentences import Sentence, joined, say
+from workbench.continuum.wording.sentences import Sentence, formula, joined, listed, say
 from workbench.domains.covers import Span
 
 
@@ -46,12 +46,11 @@ class Shape(NamedTuple):
 
     def in_words(self) -> Sentence:
         parts = [
-            *(
-                say("the line $t - s = {}$ for ${} ≤ s ≤ {}$", lag, low, high)
-                for low, high, lag in self.lines
-            ),
-            *(say("the point $({}, {})$", s, t) for s, t in self.points),
+            say("the line $t - s = {}$ for ${} ≤ s ≤ {}$", lag, low, high) for low, high, lag in self.lines
         ]
+        if self.points:
+            pairs = listed(formula("({}, {})", s, t) for s, t in self.points)
+            parts.append(say("the points {}" if len(self.points) > 1 else "the point {}", pairs))
         if not parts:
             return say("the whole square" if self.is_whole else "the diagonal")
         return say("the diagonal, {}, and their mirror images", joined(parts, ", "))

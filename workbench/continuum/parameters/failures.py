@@ -46,8 +46,13 @@ def failures(question: Family) -> Iterator[Failure]:
     """Claims that contradict the question's. The last say that the formula is no covariance."""
     for proof, decisive in _against(question):
         yield Failure({"claim": f"never {question.name}", "proof": proof}, decisive)
-    for times in question.setting.squares or (_part(question, "times"),):
+    for times in squares_of(question):
         yield from _of_covariance(question.setting.problem, times)
+
+
+def squares_of(question: Family) -> tuple[Spans, ...]:
+    """The sets of times on which the question supposes, or asks, that the kernel is a covariance."""
+    return question.setting.squares or (_part(question, "times"),)
 
 
 def _part(question: Family, name: str) -> Any:

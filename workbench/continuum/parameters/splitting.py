@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import sympy
 
 from workbench.continuum.obstacles import Obstacle, or_obstacle
-from workbench.continuum.parameters.failures import failures, variances
+from workbench.continuum.parameters.failures import failures, squares_of, variances
 from workbench.continuum.parameters.family import Family
 from workbench.continuum.setting import Setting
 from workbench.errors import InputError
@@ -52,7 +52,7 @@ def _halving(factor: sympy.Expr, known: Assumptions) -> sympy.Expr | None:
 def of_position(question: Family) -> Iterator[sympy.Expr]:
     """Formulas whose signs say how the kernel's breaks lie among the question's times, and where a variance is 0."""
     problem = question.setting.problem
-    pieces, spans = problem.pieces, [span for square in question.setting.squares for span in square]
+    pieces, spans = problem.pieces, [span for square in squares_of(question) for span in square]
     if (equation := question.open_equation()) is not None:
         spans = [*equation.given, *equation.first, *(equation.second or ()), *spans]
     ends = list(dict.fromkeys(end for span in spans for end in span))
@@ -61,7 +61,9 @@ def of_position(question: Family) -> Iterator[sympy.Expr]:
     yield from (lag - (x - y) for lag in pieces.lags for x, y in itertools.permutations(ends, 2))
     if equation is not None:
         yield from variances(problem, [end for span in equation.given for end in span])
-    if pieces.lags and not isinstance(grid := or_obstacle(pieces.grid, spans), Obstacle):
+    if any(x.free_symbols for x in pieces.lags) and not isinstance(
+        grid := or_obstacle(pieces.grid, spans), Obstacle
+    ):
         # Steps of a lag make more cuts. Each must keep its place among the others, and stay in or out of the times.
         steps = (cut + sense * lag for cut in grid.cuts for lag in grid.lags for sense in (1, -1))
         in_order = problem.sample.sorted([*grid.cuts, *steps])

@@ -65,11 +65,15 @@ class Verdict(verdict.Verdict):
             return []
         names, values = self.cases.parameters, self.cases.holds_for
         if values is sympy.S.EmptySet:
-            return [say("It holds for no allowed value of the parameters.")]
+            return [say("The claim holds for no allowed value of the parameters.")]
         subject = names[0] if len(names) == 1 else sympy.Tuple(*names)
         shown = mathematics(_in_symbols(values), sympy.latex(values))
         return [
-            say("It holds exactly for ${} ∈ {}$.", mathematics(str(subject), sympy.latex(subject)), shown)
+            say(
+                "The claim holds exactly for ${} ∈ {}$.",
+                mathematics(str(subject), sympy.latex(subject)),
+                shown,
+            )
         ]
 
     def explanation(self) -> list[str]:
