@@ -43,6 +43,8 @@ def test_the_diagonal(kernel):
         WATSON,
         "fractional_brownian",
         "exp(-|s-t|^(1/2))",
+        "matern(nu=1)",
+        "matern(nu=3/4) + matern32",
     ],
 )
 def test_the_whole_square(kernel):

@@ -13,7 +13,7 @@ from workbench.continuum import proofs
 from workbench.continuum.graphs.separators import across, evenly_inside, failures, with_moving_ends
 from workbench.continuum.limits import QUICK, Budget
 from workbench.continuum.obstacles import Cause, Obstacle, or_obstacle
-from workbench.continuum.parameters.local_form import fractional_kink, upper_branch
+from workbench.continuum.parameters.local_form import fractional_kink, terms_in_s_alone, upper_branch
 from workbench.continuum.piecewise.cells import Segment
 from workbench.continuum.piecewise.gates import poles
 from workbench.continuum.questions.question import Equation, Outcome
@@ -83,14 +83,14 @@ def find_shape(setting: Setting, times: Span, budget: Budget) -> Found | Obstacl
     """The least limiting graph, for all allowed parameters."""
     if isinstance(found := thin_shape(setting, times, QUICK), Found):
         return found
-    if isinstance(found := or_obstacle(_of_fractional_kink, setting, times), Found):
-        return found
     if not setting.known.symbols:
         ends = proofs.ends(times)
         kink = setting.problem.check(lambda scope: require_regular_kink(scope.interval(ends), scope))
         for search in () if isinstance(kink, Obstacle) else (_corners, _whole_square):
             if isinstance(found := or_obstacle(search, setting, times), Found):
                 return found
+    if isinstance(found := or_obstacle(_of_fractional_kink, setting, times), Found):
+        return found
     if isinstance(found := thin_shape(setting, times, budget), Found):
         return found
     return Obstacle(
@@ -139,16 +139,18 @@ def _of_spline(setting: Setting, times: Span, cuts: tuple[sympy.Expr, ...]) -> F
 
 
 def _of_fractional_kink(setting: Setting, times: Span) -> Found | Obstacle:
-    if (kink := fractional_kink(upper_branch(setting.problem, times))) is None:
-        return Obstacle(Cause.DOES_NOT_APPLY, "the kernel has no fractional power of the lag")
-    if isinstance(thin := _checked(kink.written(), setting, times), Obstacle):
-        return thin
+    """Its form is read from the formula if that shows it, and otherwise from the series at the diagonal."""
+    upper = upper_branch(setting.problem, times)
+    candidates = [] if (kink := fractional_kink(upper)) is None else [kink.written()]
+    candidates.append({"by": "branch point", "single": proofs.text(terms_in_s_alone(upper))})
     reason = say(
-        "The kink of $K$ is a power ${}$ of the lag, which is not whole. Such a kernel is antilocal: no two intervals "
-        "are independent given all other times.",
-        kink.power,
+        "$K$ is analytic off the diagonal, and its series there has a logarithm or a power that is not whole. "
+        "Such a kernel is antilocal: no two intervals are independent given all other times."
     )
-    return Found(Shape(is_whole=True), Outcome(kink.written(), reason))
+    for proof in candidates:
+        if not isinstance(_checked(proof, setting, times), Obstacle):
+            return Found(Shape(is_whole=True), Outcome(proof, reason))
+    return Obstacle(Cause.DOES_NOT_APPLY, "the kernel has no fractional kink")
 
 
 def _checked(proof: proofs.Json, setting: Setting, times: Span) -> ThinSet | Obstacle:

@@ -57,10 +57,13 @@ def fractional_kink(upper: sympy.Expr) -> FractionalKink | None:
     if len(powers) != 1:
         return None
     form = sympy.expand_mul(upper.xreplace({powers[0]: _ROUGH}), deep=False)
-    single = sympy.Add(
-        *(term for term in sympy.Add.make_args(form) if term.has(s) and not term.has(t, _ROUGH))
-    )
+    single = terms_in_s_alone(form)
     return FractionalKink(powers[0].exp, form - single - single.xreplace({s: t}), single)
+
+
+def terms_in_s_alone(form: sympy.Expr) -> sympy.Expr:
+    terms = sympy.Add.make_args(sympy.expand_mul(form, deep=False))
+    return sympy.Add(*(term for term in terms if term.has(s) and not term.has(t, _ROUGH)))
 
 
 @functools.lru_cache(maxsize=256)

@@ -23,7 +23,7 @@ from typing import Any
 from workbench.checker.algebra.pieces import Grid, S, T, at, branch, pairs, require_equal, vanishes
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import POSITIVE, Segment, is_regular, signs, whole_part
-from workbench.checker.algebra.terms import ZERO, derivative, require, substitute, symbol
+from workbench.checker.algebra.terms import ZERO, Term, derivative, require, substitute, symbol
 
 ANTILOCALITY = "antilocality: a kernel with a fractional kink, whose form was checked, separates nothing"
 _Z = symbol("_z")
@@ -36,12 +36,7 @@ def require_fractional_kink(side: Segment, proof: dict[str, Any], scope: Scope) 
     is_fractional = signs(power, region) == signs(power - whole_part(power, region), region) == POSITIVE
     require(is_fractional, "the power may be a whole number")
 
-    along, inside = (*region, (S, side)), (*region, (S, side.interior))
-    single = branch(scope.formula(proof["single"], "s"), inside)
-    require(
-        is_regular(single, along) and is_regular(single, inside, S), "the part in one time is not analytic"
-    )
-
+    along, single = (*region, (S, side)), part_in_one_time(proof["single"], side, scope)
     box = (*along, (T, side), (_Z, Segment(ZERO, None, True)))
     joint = branch(scope.formula(proof["joint"], "s", "t", "_z"), box)
     require(is_regular(joint, box, S, T, _Z), "the part in both times is not analytic")
@@ -53,3 +48,13 @@ def require_fractional_kink(side: Segment, proof: dict[str, Any], scope: Scope) 
         rough = ZERO if signs(T - S, pair) == {0} else (T - S) ** power
         form = substitute(joint, (_Z, rough)) + single + at(single, T, T)
         require_equal(scope.kernel, form, [pair], "the kernel is not of that form")
+
+
+def part_in_one_time(text: Any, side: Segment, scope: Scope) -> Term:
+    """The function f, proved to be continuous on the side and analytic inside it."""
+    along, inside = (*scope.region, (S, side)), (*scope.region, (S, side.interior))
+    single = branch(scope.formula(text, "s"), inside)
+    require(
+        is_regular(single, along) and is_regular(single, inside, S), "the part in one time is not analytic"
+    )
+    return single

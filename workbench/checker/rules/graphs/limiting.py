@@ -9,6 +9,7 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import Rejected
 from workbench.checker.rules.graphs.antilocality import ANTILOCALITY, require_fractional_kink
+from workbench.checker.rules.graphs.branch_point import require_branch_point
 from workbench.checker.rules.graphs.dichotomy import require_corners, require_whole_square
 from workbench.checker.rules.graphs.intervals import require_every_interval_separates
 from workbench.checker.rules.graphs.splines import PRECISION, Spline
@@ -28,5 +29,8 @@ def limiting_graph(times: Segment, proof: dict[str, Any], scope: Scope) -> tuple
             return ThinSet(is_whole=True), require_whole_square(times, proof, scope)
         case "antilocality":
             require_fractional_kink(times, proof, scope)
+            return ThinSet(is_whole=True), {ANTILOCALITY}
+        case "branch point":
+            require_branch_point(times, proof, scope)
             return ThinSet(is_whole=True), {ANTILOCALITY}
     raise Rejected(f"no rule for a limiting graph is called {proof['by']!r:.40}")
