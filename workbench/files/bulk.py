@@ -18,7 +18,16 @@ from workbench.files.sheet import PARSED, UNPARSED, Sheet, check_cell_count
 TEXT_COLUMNS = 3
 # Enough for a header of numbers, under a row that numbers groups of columns.
 _TEXT_ROWS = 3
-_MISSING = frozenset({"NA", "NaN", "nan"})
+_MISSING = ("NA", "NaN", "nan")
+# Characters of a row that are searched for a blank. To search them all takes a third as long as to parse them.
+_GLANCE = 150
+# Rows with blanks are parsed together, in batches that stay in the cache (timed).
+_CELLS_AT_ONCE = 12_000
+_NOT_NUMBERS = (
+    ValueError,
+    TypeError,
+    RuntimeError,
+)  # The last two are simdjson's for words and long integers.
 
 
 @dataclass(frozen=True)
@@ -49,8 +58,7 @@ class Block:
         is_text[self.parsed, : self.margin] = True
         is_text[self.parsed, -self.margin :] = True
         filled = np.isfinite(self.numbers)
-        grid = np.repeat(np.array(PARSED, dtype=object), height * width).reshape(height, width)
-        grid[~filled] = ""
+        grid = np.array(["", PARSED], dtype=object)[filled.view(np.uint8)]
         texts = np.array(cells, dtype=object)
         grid[is_text], filled[is_text] = texts, texts.astype(bool)
         lengths[self.parsed] = width
@@ -73,25 +81,48 @@ def parse_block(lines: list[str], separator: str, margin: int) -> Block | None:
     import simdjson
 
     parser, numbers = simdjson.Parser(), np.empty((len(lines), width))
-    remainders, parsed = list(lines), np.zeros(len(lines), dtype=bool)
-    kept_as_text: list[str] = []
-    for i, line in enumerate(lines):
-        *left, rest = line.split(separator, margin)
-        middle, *right = rest.rsplit(separator, margin)
-        try:
-            _parse_into(numbers[i, margin:-margin], _between_commas(middle, separator), parser)
-        except (
-            ValueError,
-            TypeError,
-            RuntimeError,
-        ):  # The last two are simdjson's for words and long integers.
-            continue
-        if len(kept_as_text) < _TEXT_ROWS:
-            kept_as_text.append(line)
-        elif line not in kept_as_text:  # It may be the header again.
-            remainders[i], parsed[i] = separator.join(left + right), True
+    margins, parsed = [], np.zeros(len(lines), dtype=bool)
+    batch = max(1, _CELLS_AT_ONCE // width)
+    for top in range(0, len(lines), batch):
+        middles = []
+        for line in lines[top : top + batch]:
+            *left, rest = line.split(separator, margin)
+            middle, *right = rest.rsplit(separator, margin)
+            margins.append(separator.join(left + right))
+            middles.append(middle)
+        parsed[top : top + batch] = _parse_rows(
+            numbers[top : top + batch, margin:-margin], middles, separator, parser
+        )
+    kept_as_text = [lines[i] for i in np.flatnonzero(parsed)[:_TEXT_ROWS]]
+    parsed &= [line not in kept_as_text for line in lines]  # The header may come again.
+    remainders = [margins[i] if parsed[i] else line for i, line in enumerate(lines)]
     numbers[~parsed] = numbers[:, :margin] = numbers[:, -margin:] = UNPARSED
     return Block(numbers, parsed, remainders, margin) if parsed.any() else None
+
+
+def _parse_rows(numbers: np.ndarray, rows: list[str], separator: str, parser: Any) -> np.ndarray:
+    """Fill `numbers` from the rows that hold only plain decimals and blanks, and say which those are."""
+    parsed, width = np.zeros(len(rows), dtype=bool), numbers.shape[1]
+    with_blanks = {}
+    for i, row in enumerate(rows):
+        try:
+            cells = _between_commas(row, separator)
+        except ValueError:
+            continue
+        if ",," not in cells[:_GLANCE] and not cells.endswith(","):
+            with suppress(*_NOT_NUMBERS):  # There may be blanks further on.
+                numbers[i], parsed[i] = _json_numbers(f"[{cells}]", parser).reshape(width), True
+                continue
+        with_blanks[i] = cells
+    if with_blanks:
+        places = list(with_blanks)
+        try:
+            numbers[places], parsed[places] = _gapped_numbers(list(with_blanks.values()), width, parser), True
+        except _NOT_NUMBERS:
+            for i, cells in with_blanks.items():
+                with suppress(*_NOT_NUMBERS):
+                    numbers[i], parsed[i] = _gapped_numbers([cells], width, parser), True
+    return parsed
 
 
 def _between_commas(cells: str, separator: str) -> str:
@@ -102,26 +133,29 @@ def _between_commas(cells: str, separator: str) -> str:
         if "," in cells or (separator == " " and "  " in f" {cells} "):
             raise ValueError("commas or padding would change the number of cells")
         cells = cells.replace(separator, ",")
-    if "N" in cells or "n" in cells:
-        cells = ",".join(["" if cell in _MISSING else cell for cell in cells.split(",")])
+    for word in _MISSING:
+        if word[0] in cells:
+            # Twice, since neighbours share a comma.
+            cells = f",{cells},".replace(f",{word},", ",,").replace(f",{word},", ",,")[1:-1]
     return cells
 
 
-def _parse_into(row: np.ndarray, cells: str, parser: Any) -> None:
-    """Fill a row with plain decimals, and NaN for blanks. Raise an error for anything else."""
+def _gapped_numbers(rows: list[str], width: int, parser: Any) -> np.ndarray:
+    """Rows of `width` plain decimals or blanks, as numbers and NaN. Anything else raises an error."""
+    # Each cell stands between two commas. A spare 0 follows the last, since JSON allows no comma at the end.
+    text = bytearray(",".join(["", *rows, "0]"]), "ascii")
+    characters = np.frombuffer(text, dtype=np.uint8)
+    commas = np.flatnonzero(characters == ord(","))
+    starts, ends = commas[:-1], commas[1:]
+    if not np.array_equal(ends[width - 1 :: width], np.cumsum([len(row) + 1 for row in rows])):
+        raise ValueError("a row has another number of cells")
+    is_blank = ends - starts == 1
+    # JSON has no blanks, so the comma after each one becomes a space.
+    characters[ends.compress(is_blank)], text[0] = ord(" "), ord("[")
+    known, numbers = np.flatnonzero(~is_blank), np.full(len(ends), np.nan)
+    numbers[known] = _json_numbers(text, parser)[:-1].reshape(len(known))
+    return numbers.reshape(len(rows), width)
 
-    def parsed(numbers: str | bytes) -> np.ndarray:
-        return np.frombuffer(parser.parse(numbers).as_buffer(of_type="d"))
 
-    if cells and "," not in (cells[0], cells[-1]):
-        with suppress(ValueError):  # There may be blanks inside.
-            row[:] = parsed(f"[{cells}]").reshape(row.shape)
-            return
-    # JSON has no blanks, so the comma after each one is taken out.
-    characters = np.frombuffer(f",{cells},".encode(), dtype=np.uint8)
-    is_comma = characters == ord(",")
-    ends_blank = is_comma[1:] & is_comma[:-1]
-    is_known = ~ends_blank[is_comma[1:]].reshape(row.shape)
-    known = parsed(b"[" + characters[1:][~ends_blank][:-1].tobytes() + b"]")
-    row[:] = np.nan
-    row[is_known] = known.reshape(np.count_nonzero(is_known))
+def _json_numbers(array: str | bytearray, parser: Any) -> np.ndarray:
+    return np.frombuffer(parser.parse(array).as_buffer(of_type="d"))

@@ -10,13 +10,7 @@ from workbench.errors import InputError
 from workbench.files import printed
 from workbench.files.bulk import TEXT_COLUMNS
 from workbench.files.layout import Layout, find_layout
-from workbench.files.numerals import (
-    looks_numeric,
-    printed_decimals,
-    read_floats,
-    read_fractions,
-    refuse_thousands_points,
-)
+from workbench.files.numerals import Numerals, looks_numeric, refuse_thousands_points
 from workbench.files.sheet import FilePath, Sheet, folded, quoted, reading
 from workbench.files.sources import read_array, read_sheet
 
@@ -71,8 +65,9 @@ def read_matrix(
         layout = _columns_in_row_order(replace(layout, body=_diagonal_in_place(layout)))
         body = layout.body.headed(layout.column_labels) if layout.column_labels else layout.body
         body, on_diagonal = printed.as_correlations(body)
-        values = read_fractions(body) if exact else read_floats(body)
-        sizes = _sizes(body) if exact else values
+        numerals = Numerals(body)
+        values = numerals.fractions() if exact else numerals.floats()
+        sizes = _sizes(numerals) if exact else values
         if body.separator != ",":  # Those who group thousands with points do not separate cells with commas.
             refuse_thousands_points(body, sizes)
         if on_diagonal and np.fmax.reduce(abs(sizes), axis=None) <= 1:
@@ -86,16 +81,16 @@ def read_matrix(
             tuple(names) if names else None for names in (layout.row_labels, layout.column_labels)
         )
         return MatrixFile(
-            values, rows, columns, layout.corner, tuple(body.notes), printed_decimals(body, sizes)
+            values, rows, columns, layout.corner, tuple(body.notes), numerals.printed_decimals(sizes)
         )
 
 
-def _sizes(body: Sheet) -> np.ndarray:
+def _sizes(numerals: Numerals) -> np.ndarray:
     """Exact entries as floats to judge the layout by. If one is too large for a float, all count as large."""
     try:
-        return read_floats(body)
+        return numerals.floats()
     except InputError:
-        return np.full(body.cells.shape, np.finfo(float).max)
+        return np.full(numerals.sheet.cells.shape, np.finfo(float).max)
 
 
 def _from_array(array: np.ndarray, exact: bool) -> np.ndarray:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -44,7 +45,11 @@ _NUMERIC = re.compile(
     r"[+-]?[.,]?\d+(?:[.,]\d+| \d{3}(?!\d))*+[.]?(?:[eE][+-]?\d+| ?%)?|[+-]?\d+ ?/ ?\d+", re.ASCII
 )
 _DECIMAL = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?(\d+))?", re.ASCII)
+_DECIMAL_CHARACTERS = re.compile(r"[-+.eE0-9\0]*")  # Of these, `float` reads just what `_DECIMAL` matches.
+_SHORT_DECIMAL = re.compile(r"(-?\d{1,99})\.(\d{1,99})", re.ASCII)
 _FRACTION = re.compile(r"([+-]?\d+) ?/ ?(\d+)", re.ASCII)
+# Apart, since a search is ten times faster if the first character is fixed.
+_FRACTION_OR_EXPONENT = [re.compile(mark) for mark in (r"/ ?\d", r"e[-+\d]", r"E[-+\d]")]
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?", re.ASCII)
 _SEVERAL_POINTS = re.compile(r"\.\d{3}\.\d{3}", re.ASCII)
 _TWO_READINGS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
@@ -80,40 +85,54 @@ def is_text(text: str) -> bool:
 
 def read_floats(sheet: Sheet) -> np.ndarray:
     """Every cell as the nearest double, NaN where it is missing."""
-    positions, texts, joined = _filled_cells(sheet)
-    # The compiled parser would read 1_0 as 10.
-    bulk = sheet.cells.size >= BULK and "_" not in joined
-    numbers = _plain_floats(texts) if bulk else np.full(len(texts), math.nan)
-    others = np.flatnonzero(~np.isfinite(numbers))
-    numbers[others] = _read_each(sheet, positions[others], [texts[k] for k in others.tolist()], _float)
-    if sheet.numbers is None:
-        values = np.full(sheet.cells.size, math.nan)
-    else:
-        values = sheet.numbers.flatten()
-        values[np.isinf(values)] = math.nan
-    values[positions] = numbers
-    return values.reshape(sheet.cells.shape)
+    return Numerals(sheet).floats()
 
 
-def read_fractions(sheet: Sheet) -> np.ndarray:
-    """Every cell as exactly the Fraction that it spells, None where it is missing."""
-    positions, texts, _ = _filled_cells(sheet)
-    values = np.full(sheet.cells.size, None, dtype=object)
-    values[positions] = np.fromiter(_read_each(sheet, positions, texts, _fraction), object, len(texts))
-    return values.reshape(sheet.cells.shape)
+class Numerals:
+    """The filled cells of a sheet as plain decimals, to be read in one way or several."""
 
+    def __init__(self, sheet: Sheet) -> None:
+        self.sheet = sheet
+        self.positions, self.texts, self.joined = _filled_cells(sheet)
 
-def printed_decimals(sheet: Sheet, values: np.ndarray) -> int | None:
-    """The most decimal places that any cell shows; None if there are fractions, exponents or over 15."""
-    texts = set(_filled_cells(sheet)[1])
-    count = max((len(text.partition(".")[2]) for text in texts if not is_missing(text)), default=0)
-    if count > _DIGITS_IN_A_DOUBLE or re.search(r"/ ?\d|[eE][-+\d]", "\0".join(texts)):
-        return None
-    # Numbers that were parsed in bulk may have more.
-    while sheet.numbers is not None and not np.array_equal(values.round(count), values, equal_nan=True):
-        if (count := count + 1) > _DIGITS_IN_A_DOUBLE:
+    def floats(self) -> np.ndarray:
+        """Every cell as the nearest double, NaN where it is missing."""
+        sheet, positions, texts = self.sheet, self.positions, self.texts
+        # The compiled parser would read 1_0 as 10.
+        bulk = sheet.cells.size >= BULK and "_" not in self.joined
+        numbers = _plain_floats(texts) if bulk else _few_plain_floats(texts, self.joined)
+        others = np.flatnonzero(~np.isfinite(numbers))
+        numbers[others] = _read_each(sheet, positions[others], [texts[k] for k in others.tolist()], _float)
+        if sheet.numbers is None:
+            values = np.full(sheet.cells.size, math.nan)
+        else:
+            values = sheet.numbers.flatten()
+            values[values == UNPARSED] = math.nan
+        values[positions] = numbers
+        return values.reshape(sheet.cells.shape)
+
+    def fractions(self) -> np.ndarray:
+        """Every cell as exactly the Fraction that it spells, None where it is missing."""
+        fractions = _read_each(self.sheet, self.positions, self.texts, _fraction)
+        values = np.full(self.sheet.cells.size, None, dtype=object)
+        values[self.positions] = np.fromiter(fractions, object, len(fractions))
+        return values.reshape(self.sheet.cells.shape)
+
+    def printed_decimals(self, values: np.ndarray) -> int | None:
+        """The most decimal places that any cell shows; None if there are fractions, exponents or over 15."""
+        texts = set(self.texts)
+        if not _DECIMAL_CHARACTERS.fullmatch(joined := "\0".join(texts)) or ".." in joined:
+            texts = {text for text in texts if not is_missing(text)}  # Some words for "missing" have points.
+        count = max([len(text.partition(".")[2]) for text in texts], default=0)
+        if count > _DIGITS_IN_A_DOUBLE or any(mark.search(joined) for mark in _FRACTION_OR_EXPONENT):
             return None
-    return count
+        # Numbers that were parsed in bulk may have more.
+        while self.sheet.numbers is not None and not np.array_equal(
+            values.round(count), values, equal_nan=True
+        ):
+            if (count := count + 1) > _DIGITS_IN_A_DOUBLE:
+                return None
+        return count
 
 
 def shows_decimal_mark(text: str) -> bool:
@@ -143,7 +162,7 @@ def _filled_cells(sheet: Sheet) -> tuple[np.ndarray, list[str], str]:
         positions = np.flatnonzero(sheet.numbers == UNPARSED)
         texts = sheet.cells[np.unravel_index(positions, sheet.cells.shape)].tolist()
     if not all(texts):
-        positions, texts = positions[np.array(texts, dtype=object).astype(bool)], list(filter(None, texts))
+        positions, texts = positions[np.fromiter(texts, bool, len(texts))], list(filter(None, texts))
     joined = "\0".join(texts)
 
     def describe(k: int) -> str:
@@ -186,12 +205,20 @@ def _read_each(
             known[text] = read(text)
         except _Unreadable as error:
             raise InputError(f"{sheet.describe(positions[texts.index(text)])} {error}") from None
-    return [known[text] for text in texts]
+    return list(map(known.__getitem__, texts))
 
 
 def _plain_floats(texts: list[str]) -> np.ndarray:
     """Correctly rounded doubles, and NaN for whatever is not plain decimal text."""
     return np.fromiter(_float_list_validator().validate_python(texts), dtype=float, count=len(texts))
+
+
+def _few_plain_floats(texts: list[str], joined: str) -> np.ndarray:
+    """`_plain_floats` without the compiled parser: all NaN unless every text is a plain decimal."""
+    if _DECIMAL_CHARACTERS.fullmatch(joined):
+        with suppress(ValueError):
+            return np.fromiter(map(float, texts), dtype=float, count=len(texts))
+    return np.full(len(texts), math.nan)
 
 
 @cache
@@ -216,6 +243,9 @@ def _float(text: str) -> float:
 
 
 def _fraction(text: str) -> Fraction | None:
+    if short := _SHORT_DECIMAL.fullmatch(text):  # The usual cell, read in half the time.
+        whole, decimals = short.groups()
+        return Fraction(int(whole + decimals), 10 ** len(decimals))
     if is_missing(text):
         return None
     if len(text) > MAX_NUMBER_LENGTH:

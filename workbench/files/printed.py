@@ -37,7 +37,7 @@ def without_marks(sheet: Sheet) -> tuple[Sheet, bool]:
     if sheet.numbers is not None:
         return sheet, False
     texts = sheet.cells.ravel().tolist()
-    words = dict.fromkeys(text for text in texts if text and not text[-1].isdigit())
+    words = [text for text in dict.fromkeys(texts) if text and not text[-1].isdigit()]
     bare = {
         text: marked["number"]
         for text in filter(is_text, words)
@@ -238,7 +238,7 @@ def as_correlations(body: Sheet) -> tuple[Sheet, str | None]:
     """The entries with "ns" as unknown and a diagonal that holds no variances as blank, and what it held."""
     cells = body.cells
     if body.numbers is None and (
-        skipped := [text for text in set(cells.flat) if _NOT_SIGNIFICANT.fullmatch(text)]
+        skipped := list(filter(_NOT_SIGNIFICANT.fullmatch, set(cells.ravel().tolist())))
     ):
         cells = np.where(np.isin(cells, skipped), "", cells)
         body.notes.append(f"{quoted(skipped[0])} (not significant) was read as unknown, not as zero")

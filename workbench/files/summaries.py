@@ -108,7 +108,7 @@ def without_summaries(
 def _labels(body: Sheet, naming: list[int]) -> list[str]:
     """For each row, its cell in the first naming column or, where that is blank, the first words in it."""
     labels = body.cells[:, naming[0]].tolist()
-    if "" in labels:
+    if "" in labels and len(set(naming)) > 1:
         for i in np.flatnonzero(body.cells[:, naming[0]] == ""):
             labels[i] = next(filter(is_text, body.cells[i, naming]), "")
     return labels
