@@ -189,3 +189,22 @@ def test_covariates(saved):
     table = wide(saved, "id,x1,sex,t1,t2|a,0.5,m,1,2|b,,f,3,4", covariates=["x1", "sex"])
     assert_array_equal(table.covariates["x1"], [0.5, np.nan])
     assert (table.covariates["sex"].tolist(), table.values.tolist()) == (["m", "f"], [[1, 2], [3, 4]])
+
+
+@pytest.mark.parametrize("missing", ["", "NA"])
+@pytest.mark.parametrize("share", [0.002, 0.3, 0.95])
+def test_scattered_blanks_stay_in_their_places(saved, missing, share):
+    rows, values = large_rows()
+    for i, j in np.argwhere(np.random.default_rng(1).random(values.shape) < share):
+        rows[i + 1][j + 1], values[i, j] = "nan", np.nan
+    rows[40][70], values[39, 69] = ".5", 0.5  # No JSON, so its row leaves the batch.
+    lines = [",".join(row).replace("nan", missing) for row in rows]
+    assert bulk.parse_block(lines, ",", bulk.TEXT_COLUMNS).parsed.sum() > 140
+    assert_array_equal(files.read_wide(saved("\n".join(lines))).values, values)
+
+
+def test_a_long_row_with_blanks_does_not_make_up_for_a_short_one(saved):
+    rows, _ = large_rows()
+    rows[90][10:10], rows[91][10:13] = [""], ["", ""]
+    with pytest.raises(InputError, match="row 91 has 152 cells"):
+        files.read_wide(saved("\n".join(map(",".join, rows))))

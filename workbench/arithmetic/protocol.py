@@ -56,6 +56,7 @@ class Arithmetic(ABC):
 
     has_roots = False  # whether `number ** 0.5` is again a number
     gains_from_common_rows = False  # whether two small solves beat a large one; not if fractions lengthen
+    gains_from_joined_steps = False  # whether a product costs mostly the preparing of its right factor
 
     @abstractmethod
     def numbers(self, entries: Matrix) -> Matrix:

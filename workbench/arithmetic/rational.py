@@ -1,5 +1,6 @@
 """Exact arithmetic on fractions, by FLINT."""
 
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -32,14 +33,18 @@ class Rational(Rigorous):
     array([0, 2])
     """
 
+    gains_from_joined_steps = True
+
     def numbers(self, entries: Matrix) -> Matrix:
         return entries if not entries.size or type(entries.item(0)) is fmpq else mapped(fmpq, entries)
 
     def export(self, numbers: Matrix) -> Matrix:
         import sympy
 
-        make = sympy.Rational.from_coprime_ints
-        return mapped(lambda number: make(int(number.p), int(number.q)), numbers)
+        fractions = self.numbers(numbers).ravel().tolist()
+        numerators, denominators = (map(index, map(part, fractions)) for part in (fmpq.numer, fmpq.denom))
+        rationals = map(sympy.Rational.from_coprime_ints, numerators, denominators)
+        return np.fromiter(rationals, object, numbers.size).reshape(numbers.shape)
 
     def nonzero_sizes(self, numbers: Matrix) -> NDArray[np.float64]:
         return (numbers != 0).astype(float)

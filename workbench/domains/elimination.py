@@ -22,13 +22,14 @@ class CliqueSequence:
 
     Vertices are numbered by their position in `order`. Clique k consists of `separators[k]`, which lies
     within clique `parents[k]` (-1 if it is empty), and of the new positions from `bounds[k]` up to
-    `bounds[k + 1]`.
+    `bounds[k + 1]`. If the graph `is_serrated`, the vertices keep their order and each clique is consecutive.
     """
 
     order: Indices
     bounds: Indices
     separators: list[Indices]
     parents: Indices
+    is_serrated: bool = False
 
     def __len__(self) -> int:
         return len(self.separators)
@@ -69,7 +70,7 @@ def sequence_of(first: Indices, entries: int, neighbours: Neighbours) -> CliqueS
     """`clique_sequence` for any storage: each row's first column, the number of entries, and each row."""
     size = len(first)
     entries_if_serrated = size + 2 * (np.arange(size) - first).sum()
-    if (np.diff(first) >= 0).all() and entries == entries_if_serrated:
+    if (first[1:] >= first[:-1]).all() and entries == entries_if_serrated:
         return staircase(first)
     return _search(size, neighbours)
 
@@ -77,10 +78,10 @@ def sequence_of(first: Indices, entries: int, neighbours: Neighbours) -> CliqueS
 def staircase(first: Indices) -> CliqueSequence:
     """The cliques of the serrated pattern in which row i is known from column `first[i]` to the diagonal."""
     order = np.arange(len(first))
-    starts = np.flatnonzero(np.diff(first, prepend=-1))
+    starts = (first != np.concatenate([[-1], first[:-1]])).nonzero()[0]
     separators = [order[low:high] for low, high in zip(first[starts].tolist(), starts.tolist(), strict=True)]
     parents = np.where(first[starts] < starts, np.arange(len(starts)) - 1, -1)
-    return CliqueSequence(order, np.append(starts, len(first)), separators, parents)
+    return CliqueSequence(order, np.append(starts, len(first)), separators, parents, is_serrated=True)
 
 
 def _search(size: int, neighbours: Neighbours) -> CliqueSequence | list[int]:

@@ -8,6 +8,7 @@ import numpy as np
 from workbench.arithmetic.floating import Floating, deviations
 from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.matrices.chordal.float_steps import definite_steps, runs
+from workbench.matrices.chordal.small_cliques import stacked_steps
 from workbench.matrices.chordal.steps import Step, clique_steps, times
 from workbench.matrices.evaluation import NO_CORRECT_DIGIT, accuracy_notes, estimated_error
 from workbench.matrices.input.partial import Chordal
@@ -102,11 +103,16 @@ def _rescaled(step: Step, scale: Matrix) -> Step:
 
 def _steps(floating: Floating, partial: Chordal) -> list[Step]:
     """The fast steps wherever the blocks are clearly definite, and the general ones elsewhere."""
+    every_run = list(runs(partial.cliques))
+    alone = [run.start for run in every_run if len(run) == 1]
+    stacked = stacked_steps(floating, partial, alone, _CLEARLY_DEFINITE)
     steps: list[Step] = []
-    for run in runs(partial.cliques):
-        steps += definite_steps(floating, partial, run, _CLEARLY_DEFINITE) or clique_steps(
-            floating, partial, run
-        )
+    for run in every_run:
+        if run.start in stacked:
+            steps.append(stacked[run.start])
+        else:
+            definite = definite_steps(floating, partial, run, _CLEARLY_DEFINITE)
+            steps += definite or clique_steps(floating, partial, run)
     return steps
 
 

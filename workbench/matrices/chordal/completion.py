@@ -5,6 +5,7 @@ import numpy as np
 from workbench.arithmetic.floating import Floating, is_semidefinite, shrunk, unit_diagonal
 from workbench.arithmetic.protocol import Arithmetic, Matrix
 from workbench.matrices.chordal.accuracy import float_chain, with_ridge
+from workbench.matrices.chordal.periodic import first_columns, period_of, repeated
 from workbench.matrices.chordal.steps import Step, clique_steps, fill, in_given_order
 from workbench.matrices.evaluation import WARNING_ERROR, exact_arithmetic, rigorous
 from workbench.matrices.input.partial import Chordal, Partial
@@ -19,7 +20,7 @@ def complete_chordal(partial: Partial, progress: Progress = None) -> Completion:
         return _complete_floats(partial, progress)
     chordal, mode, lower = partial.chordal(), partial.mode, np.tri(len(partial), dtype=bool)
     widest = max(chordal.cliques.separators, key=len)
-    exact_steps = None
+    exact_steps, period = None, period_of(partial)
     if mode.digits and mode.kind == "rational" and _are_short(chordal.block(widest), mode.digits):
         exact_steps = list(clique_steps(exact_arithmetic(mode), chordal))
 
@@ -28,14 +29,17 @@ def complete_chordal(partial: Partial, progress: Progress = None) -> Completion:
             steps = list(clique_steps(arithmetic, chordal))
         else:
             steps = [step._replace(weights=arithmetic.numbers(step.weights)) for step in exact_steps]
-        numbers = in_given_order(fill(arithmetic, chordal, steps, progress), chordal)
-        return numbers[lower], sum(step.rank for step in steps)
+        if period:
+            numbers = first_columns(arithmetic, chordal, steps, period, progress)
+        else:
+            numbers = in_given_order(fill(arithmetic, chordal, steps, progress), chordal)[lower]
+        return numbers, sum(step.rank for step in steps)
 
     # Balls widen by up to a bit for each row filled in, and by about two for each row eliminated.
     expected_loss = len(partial) // 2 if exact_steps else len(partial) + 2 * len(widest)
-    triangle, rank, _, assumptions = rigorous(mode, compute, expected_loss)
+    values, rank, _, assumptions = rigorous(mode, compute, expected_loss)
     matrix = np.empty(lower.shape, dtype=object)
-    matrix[lower] = matrix.T[lower] = triangle
+    matrix[lower] = matrix.T[lower] = repeated(values) if period else values
     if mode.kind == "symbolic" and mode.digits is None:
         matrix[partial.known] = partial.values[partial.known]  # as they were written
     return Completion(matrix, partial.known, "canonical", mode.name, rank, assumptions=assumptions)

@@ -51,36 +51,41 @@ class Fit(NamedTuple):
 
     def amplification(self, variances: Matrix) -> Matrix:
         """Each new row's share of the trace of the inverse correlation matrix."""
-        of_new, of_given = variances[self.new], variances[self.given]
+        of_new, of_given = variances.take(self.new, axis=-1), variances.take(self.given, axis=-1)
         if self.whitener.ndim == 1:
             return (of_new + of_given @ self.weights**2) * self.whitener**2
-        return of_new @ self.whitener**2 + of_given @ (self.weights @ self.whitener) ** 2
+        through_given = of_given[..., None, :] @ (self.weights @ self.whitener) ** 2
+        return (of_new[..., None, :] @ self.whitener**2 + through_given)[..., 0, :]
+
+
+def small_fit(block: Matrix, given: int, floors: Matrix) -> Fit:
+    """`clique_fit` for a small block, or for a stack of them."""
+    rows, root = np.arange(block.shape[-1]), np.linalg.cholesky(block)
+    if not (root.diagonal(axis1=-2, axis2=-1) ** 2 > floors).all():
+        raise np.linalg.LinAlgError
+    inverse, of_residual = np.linalg.inv(root), root[..., given:, given:]
+    weights = (root[..., given:, :given] @ inverse[..., :given, :given]).mT
+    return Fit(
+        rows[:given], rows[given:], weights, of_residual @ of_residual.mT, inverse[..., given:, given:].mT
+    )
 
 
 def clique_fit(block: Matrix, given: int, floors: Matrix) -> Fit:
-    """The fit of one clique on its first `given` rows, from one Cholesky factorisation."""
-    rows = np.arange(len(block))
+    """The fit of one clique on its first `given` rows, from the Cholesky factors of those and of the residual."""
     if len(block) <= GROUP_ROWS:
-        root = np.linalg.cholesky(block)
-        if not (root.diagonal() ** 2 > floors).all():
-            raise np.linalg.LinAlgError
-        inverse, of_residual = np.linalg.inv(root), root[given:, given:]
-        weights = (root[given:, :given] @ inverse[:given, :given]).T
-        return Fit(
-            rows[:given], rows[given:], weights, of_residual @ of_residual.T, inverse[given:, given:].T
-        )
+        return small_fit(block, given, floors)
     from scipy.linalg.blas import dgemm, dtrsm
     from scipy.linalg.lapack import dtrtri
 
-    inverted = len(block) - given <= _LARGEST_INVERTED
-    root = _cholesky(block, floors, clean=inverted)
-    of_residual = root[given:, given:]
-    whitener = dtrtri(of_residual, lower=1)[0].T if inverted else 1 / of_residual.diagonal()
-    if not given:
-        return Fit(rows[:0], rows, np.empty((0, len(rows))), block, whitener)
-    whitened_cross = root[given:, :given]
-    weights = dtrsm(1.0, root[:given, :given], whitened_cross, side=1, lower=1).T
-    residual = dgemm(-1.0, whitened_cross, whitened_cross, 1.0, block[given:, given:].T, trans_b=1).T
+    rows, weights, residual = np.arange(len(block)), np.empty((0, len(block))), block
+    if given:
+        root = _cholesky(block[:given, :given], floors[:given], clean=False)
+        whitened = dtrsm(1.0, root, block[:given, given:].T, side=1, lower=1, trans_a=1)
+        residual = dgemm(-1.0, whitened, whitened, 1.0, block[given:, given:].T, trans_b=1).T
+        weights = dtrsm(1.0, root, whitened, side=1, lower=1, overwrite_b=1).T
+    inverted = len(residual) <= _LARGEST_INVERTED
+    root = _cholesky(residual, floors[given:], clean=inverted)
+    whitener = dtrtri(root, lower=1, overwrite_c=1)[0].T if inverted else 1 / root.diagonal()
     return Fit(rows[:given], rows[given:], weights, residual, whitener)
 
 

@@ -20,9 +20,11 @@ from workbench.matrices.input.partial import Chordal
 # From timings of bands and serrated patterns of 500 to 4,000 rows, with cliques of 6 to 1,200.
 _FEWEST_ROWS_ALONE = 10  # new rows with which a clique is factored by itself,
 _LEAST_SHARE_ALONE = 0.3  # if they are also this share of its separator
+_FEWEST_ROWS_STACKED = 3  # the same for a clique of `small_cliques`, if the average one brings as many
+_MOST_THIN_STEPS = 500  # and there are at most so many cliques, since each product visits every step
 _LARGE_SEPARATOR = 256
 _MOSTLY = 0.75
-_VARIANCE_RANGE = 1e100  # within this factor of 1, nothing overflows and no scaling is needed
+_VARIANCE_RANGE = 1e100
 
 
 def runs(cliques: CliqueSequence) -> Iterator[range]:
@@ -52,7 +54,7 @@ def definite_steps(
         if np.nan_to_num(block[constant]).any():
             return None
         block, variances = block + np.diag(constant), variances + constant
-    if not 1 / _VARIANCE_RANGE < variances.min() <= variances.max() < _VARIANCE_RANGE:
+    if not are_moderate(variances):
         return None
     least_pivot = margin * floating.cut(len(rows))
     groups = _groups(bounds) if merge else list(range(len(bounds)))
@@ -64,7 +66,7 @@ def definite_steps(
     except np.linalg.LinAlgError:
         return None
     amplifications = [fit.amplification(variances) for fit in fits]
-    if not all(amplification.max() * least_pivot < 1 for amplification in amplifications):
+    if not all(is_clearly_definite(amplification, least_pivot) for amplification in amplifications):
         return None
     for amplification in amplifications:
         floating.note_amplification(float(amplification.sum()))
@@ -80,9 +82,23 @@ def definite_steps(
     return steps
 
 
+def are_moderate(variances: Matrix) -> bool:
+    """Whether the variances are positive, and so near 1 that nothing overflows without scaling."""
+    return bool(1 / _VARIANCE_RANGE < variances.min() <= variances.max() < _VARIANCE_RANGE)
+
+
+def is_clearly_definite(amplification: Matrix, least_pivot: float | Matrix) -> bool:
+    """Whether the inverse correlation matrix is too small to hide a conditional variance below `least_pivot`."""
+    return bool((amplification * least_pivot).max() < 1)
+
+
 def _stands_alone(cliques: CliqueSequence, k: int) -> bool:
-    new_rows = cliques.bounds[k + 1] - cliques.bounds[k]
-    return bool(new_rows >= max(_FEWEST_ROWS_ALONE, _LEAST_SHARE_ALONE * len(cliques.separators[k])))
+    """Whether a clique is a step by itself, and is not merged with its neighbours."""
+    new_rows, given = cliques.bounds.item(k + 1) - cliques.bounds.item(k), len(cliques.separators[k])
+    pattern_suits = len(cliques) <= min(_MOST_THIN_STEPS, len(cliques.order) / _FEWEST_ROWS_STACKED)
+    is_stacked = pattern_suits and given + new_rows <= GROUP_ROWS
+    fewest = _FEWEST_ROWS_STACKED if is_stacked else _FEWEST_ROWS_ALONE
+    return new_rows >= max(fewest, _LEAST_SHARE_ALONE * given)
 
 
 def _run_length(cliques: CliqueSequence, first: int) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from itertools import repeat
 from typing import Any, Literal
 
@@ -23,6 +24,7 @@ MAX_DIGITS = 10_000
 MAX_DIGITS_IN_ALL = 10**9
 MAX_DECIMAL_EXPONENT = 10_000
 
+_PLAIN_FRACTIONS = (Fraction, int)
 _WORDS_FOR_UNKNOWN = ("", "na", "nan", "n/a", "#n/a", "<na>", "none", "null")
 
 
@@ -92,7 +94,7 @@ def as_mpmath(entries: Matrix) -> Matrix:
 
 def is_known(entries: Matrix) -> Matrix:
     if entries.dtype != object:
-        return entries == entries  # false only for NaN, in one pass
+        return ~np.isnan(entries)
     flags = map(operator.is_not, entries.ravel().tolist(), repeat(None))
     return np.fromiter(flags, bool, entries.size).reshape(entries.shape)
 
@@ -157,8 +159,14 @@ def _exact_entries(arrays: list[Matrix], digits: int | None) -> tuple[Mode, list
     """FLINT's fractions if all entries are rational, and otherwise SymPy's formulas."""
     from flint import fmpq
 
+    fraction = cache(fmpq)  # Equal entries become one object, by which repeated blocks are recognised.
+
     def convert(value: Any) -> Any:
-        return fmpq(*value.as_integer_ratio()) if type(value) in (Fraction, int) else _exact(value, fmpq)
+        return (
+            fraction(*value.as_integer_ratio())
+            if type(value) in _PLAIN_FRACTIONS
+            else _exact(value, fraction)
+        )
 
     entries = [_converted(array, convert) for array in arrays]
     if all(_types(array) <= {fmpq, type(None)} for array in entries):

@@ -3,9 +3,9 @@
 Whether its blocks are semidefinite shows when they are factored; see `matrices.validity`.
 """
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from workbench.arithmetic.floating import deviations
 from workbench.arithmetic.protocol import Indices, Matrix
 from workbench.domains.elimination import CliqueSequence, clique_sequence
 from workbench.errors import InputError
-from workbench.matrices.blocks import first_where, submatrix
+from workbench.matrices.blocks import first_where, same_objects, submatrix
 from workbench.matrices.input import refusals
 from workbench.matrices.input.containers import in_row_order
 from workbench.matrices.input.digits import SINGLE_NOISE, is_single_precision, last_place, noise_level
@@ -62,7 +62,7 @@ class Partial:
     def __len__(self) -> int:
         return len(self.values)
 
-    @cached_property
+    @functools.cached_property
     def structure(self) -> CliqueSequence | list[int]:
         """The cliques of the pattern or, if it is not chordal, a chordless cycle."""
         return clique_sequence(self.known)
@@ -72,8 +72,10 @@ class Partial:
         return not isinstance(self.structure, list)
 
     def chordal(self, purpose: str = "this") -> Chordal:
-        """The matrix in the order of its cliques. Any other pattern is refused, refusing_indefinite the `purpose`."""
+        """The matrix in the order of its cliques. Any other pattern is refused, naming the `purpose`."""
         cliques = refusals.require_chordal(self.structure, purpose)
+        if cliques.is_serrated:
+            return Chordal(cliques, functools.partial(submatrix, self.values), self.values.diagonal().copy())
         order = cliques.order
 
         def entries(rows: Indices, columns: Indices) -> Matrix:
@@ -143,17 +145,15 @@ def checked_form(mode: Mode, values: Matrix) -> Partial:
     refusals.require_square(values.shape)
     known = is_known(values)
     refusals.require_variances(known.diagonal())
+    if _floats_are_mirrored(values, known) if mode.kind == "float" else same_objects(values, values.T):
+        return Partial(mode, values, known)
     one_sided, unequal = False, []
     for top, left in _occupied_tiles(known):
         rows, columns = slice(top, top + _TILE), slice(left, left + _TILE)
         lower, upper = values[rows, columns], values[columns, rows].T
         known_lower, known_upper = known[rows, columns], known[columns, rows].T
-        if mode.kind == "float":
-            equal = np.count_nonzero((lower == upper) & np.isfinite(lower))
-            if equal == np.count_nonzero(known_lower) == np.count_nonzero(known_upper):
-                continue
-            if np.isinf(lower).any() or np.isinf(upper).any():
-                refusals.refuse_infinite(*np.argwhere(np.isinf(values))[0])
+        if mode.kind == "float" and (np.isinf(lower).any() or np.isinf(upper).any()):
+            refusals.refuse_infinite(*np.argwhere(np.isinf(values))[0])
         one_sided |= bool((known_lower != known_upper).any())
         i, j = np.nonzero(known_lower & known_upper & (lower != upper))
         if len(i):
@@ -170,6 +170,21 @@ def checked_form(mode: Mode, values: Matrix) -> Partial:
         refusals.refuse_asymmetry(row, column, values[row, column], values[column, row])
     note = f"the triangles differ by up to {largest:.1e} in units of correlation, and were averaged"
     return partial.moved_to(values / 2 + values.T / 2, note)
+
+
+def _floats_are_mirrored(values: Matrix, known: Matrix) -> bool:
+    """Whether every known float is finite and equal to its mirror image, as is usual.
+
+    Only the tiles between each row's first entry and the diagonal are read. A count shows that none was missed.
+    """
+    first_columns, mirrored = known.argmax(axis=1), 0
+    for top in range(0, len(values), _TILE):
+        rows, first = slice(top, top + _TILE), int(first_columns[top : top + _TILE].min())
+        for columns in [rows, *(slice(left, min(left + _TILE, top)) for left in range(first, top, _TILE))]:
+            tile = values[rows, columns]
+            count = int(np.count_nonzero((tile == values[columns, rows].T) & np.isfinite(tile)))
+            mirrored += count if columns is rows else 2 * count
+    return bool(mirrored == np.count_nonzero(known))
 
 
 def asymmetries(lower: Matrix, upper: Matrix, variances: Matrix, i: Indices, j: Indices) -> Matrix:

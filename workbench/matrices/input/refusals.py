@@ -56,7 +56,7 @@ def _in_full(entry: Any) -> str:
 
 
 def require_chordal(structure: CliqueSequence | list[int], purpose: str) -> CliqueSequence:
-    """The cliques of a pattern; a chordless cycle in their place is refused, refusing_indefinite what needs them."""
+    """The cliques of a pattern; a chordless cycle in their place is refused, naming what needs them."""
     if isinstance(structure, list):
         message = (
             f"{purpose} needs a chordal pattern, but rows {listed(structure)} form a cycle with no chord"
