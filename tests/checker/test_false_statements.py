@@ -3,6 +3,7 @@
 import mpmath
 import pytest
 
+import workbench as wb
 from tests.checker.written import atom, certificate, parameter
 from workbench.checker.algebra.pieces import require_equal
 from workbench.checker.algebra.reading import read
@@ -98,3 +99,8 @@ def test_an_antiderivative_may_split_its_roots_or_not(antiderivative):
     require_equal(value, scope.formula("(exp(sqrt(a*b)) - 1)/sqrt(a*b)"), [scope.region], "another value")
     with pytest.raises(Rejected):
         integral(integrand, [scope.formula(f"-{antiderivative}", "_v")], piece)
+
+
+def test_an_observation_that_is_known_already_changes_nothing():
+    assert wb.predictor("brownian", at=1, given="integral(0:1), integral(0:1)").variance * 4 == 1
+    assert wb.predictor("brownian", at=1, given="integral(0:1/2), 0:1/2").variance * 2 == 1

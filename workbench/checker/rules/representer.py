@@ -91,8 +91,10 @@ class Functional:
 
     def applied_to(self, path: Term, region: Region) -> Term:
         """L f, for a formula f in t, on a region whose last variable is s."""
-        # The time t is then not in the formula, and may stand anywhere.
-        return self._applied(substitute(path, (T, V)), (*region, (T, point(self.grid.cuts[0]))))
+        # The time t may stand anywhere. It is not in the integrand, but may be in an antiderivative that fits there.
+        anywhere = self.grid.cuts[0]
+        value = self._applied(substitute(path, (T, V)), (*region, (T, point(anywhere))))
+        return substitute(value, (T, anywhere))
 
     def _applied(self, kernel: Term, region: Region) -> Term:
         cuts, terms = self.grid.around(T), []
@@ -209,7 +211,7 @@ def _require_bounded_variance(kernel: Term, cell: Segment, diagonal: Region, fai
 
 @cached
 def require_integrable(kernel: Term, cell: Segment, region: Region) -> None:
-    """The process is bounded and continuous in mean square on the open cell."""
+    """On the open cell the process is bounded and, but for a nugget, continuous in mean square."""
     failure = "the process is not continuous"
     upper, diagonal = _above_diagonal(kernel, cell, region)
     closed_triangle = (*region, (_X, cell.closure), (_Y, Segment(_X, cell.high, True, True)))
