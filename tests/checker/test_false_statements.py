@@ -104,3 +104,17 @@ def test_an_antiderivative_may_split_its_roots_or_not(antiderivative):
 def test_an_observation_that_is_known_already_changes_nothing():
     assert wb.predictor("brownian", at=1, given="integral(0:1), integral(0:1)").variance * 4 == 1
     assert wb.predictor("brownian", at=1, given="integral(0:1/2), 0:1/2").variance * 2 == 1
+
+
+@pytest.mark.parametrize(
+    ("formula", "has_high", "taken"),
+    [
+        ("1 - 1/a", False, {-1}),
+        ("1 - 1/a", True, {-1, 0}),
+        ("2 - 1/a", False, {-1, 0, 1}),
+        ("1/a - 1/(1 - a)", False, {-1, 0, 1}),
+    ],
+)
+def test_a_pole_at_one_end_leaves_the_sign_to_the_other(formula, has_high, taken):
+    region = ((symbol("a"), Segment(ZERO, ONE, has_high=has_high)),)
+    assert signs(read(formula, frozenset("a")), region) == taken

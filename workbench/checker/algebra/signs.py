@@ -145,7 +145,7 @@ def _by_ends(term: Term, region: Region, effort: int) -> Signs:
     """By the mean value theorem in the last variable; a formula linear in it lies between its two ends."""
     earlier, (variable, segment) = region[:-1], region[-1]
     inside = (*earlier, (variable, segment.interior))
-    if not (is_regular(term, inside, variable) and is_regular(term, (*earlier, (variable, segment.closure)))):
+    if not (is_regular(term, inside, variable) and is_regular(term, region)):
         return ANY
     try:
         slope = derivative(term, variable)
@@ -158,7 +158,9 @@ def _by_ends(term: Term, region: Region, effort: int) -> Signs:
     effort_at_ends = effort - 1 if is_linear and effort > _USUAL_EFFORT else effort
     possible, at_ends, reached = ANY, [], frozenset[int]()
     for end, is_reached, inwards in ((segment.low, segment.has_low, 1), (segment.high, segment.has_high, -1)):
-        if end is None:
+        # An open end may be a pole, as 0 is of 1 - 1/w. The other end can still tell the sign.
+        with_end = segment._replace(has_low=True) if inwards > 0 else segment._replace(has_high=True)
+        if end is None or not is_regular(term, (*earlier, (variable, with_end))):
             continue
         at_end = signs(substitute(term, (variable, end)), earlier, effort_at_ends)
         change_from_end = frozenset(inwards * x for x in slope_signs) | (NIL if is_reached else frozenset())
