@@ -118,3 +118,10 @@ def test_an_observation_that_is_known_already_changes_nothing():
 def test_a_pole_at_one_end_leaves_the_sign_to_the_other(formula, has_high, taken):
     region = ((symbol("a"), Segment(ZERO, ONE, has_high=has_high)),)
     assert signs(read(formula, frozenset("a")), region) == taken
+
+
+def test_a_limit_on_the_diagonal_must_hold_for_every_parameter():
+    """The formula tends to 0 on the diagonal if a > 0, but is the constant 1 if a = 0."""
+    formula = "abs(s-t)^(3/2)/(a*abs(s-t) + abs(s-t)^(3/2))"
+    assert wb.kernel(formula, assume="a > 0").subs(a=1)(1, 1) == 0
+    assert wb.kernel(formula, assume="a >= 0").subs(a=0)(1, 1) == 1

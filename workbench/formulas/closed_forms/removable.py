@@ -168,6 +168,7 @@ def _with_its_limit(formula: sympy.Expr, line: _Line, known: Assumptions) -> sym
     for side in (1, -1):
         local = _beside(formula, line.at_distance(side * _DISTANCE), known)
         if not _is_unreal(local, known):
+            _require_one_order_in_denominators(local, known)
             order, coefficient = leading_term(local, _DISTANCE, known)
             if known.sign(order) != 1 and (known.sign(order) != 0 or coefficient is None):
                 raise NoExpansion
@@ -176,6 +177,15 @@ def _with_its_limit(formula: sympy.Expr, line: _Line, known: Assumptions) -> sym
         raise NoExpansion
     on_line = sympy.Eq(line.form, 0, evaluate=False)
     return sympy.Piecewise((limits[0], on_line), (formula, True), evaluate=False)
+
+
+def _require_one_order_in_denominators(local: sympy.Expr, known: Assumptions) -> None:
+    """Where the leading coefficient of a denominator vanishes, as in a x + x² at a = 0, the limit may be another."""
+    for power in local.atoms(sympy.Pow):
+        if power.base.has(_DISTANCE) and known.sign(power.exp) != 1:
+            coefficient = leading_term(power.base, _DISTANCE, known).coefficient
+            if coefficient is not None and not coefficient.has(s, t) and 0 in known.signs(coefficient):
+                raise NoExpansion
 
 
 def _is_unreal(formula: sympy.Expr, known: Assumptions) -> bool:
