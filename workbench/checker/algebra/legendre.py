@@ -112,4 +112,4 @@ def polynomial_range(values: list[flint.arb], bits: int) -> flint.arb:
     with working_precision(bits):
         coefficients = (gauss_rule(count, bits).analysis * flint.arb_mat(count, 1, values)).entries()
         mean, *rest = (c * (flint.arb(n) + 0.5).sqrt() for n, c in enumerate(coefficients))
-        return mean + flint.arb(0, sum(map(abs, rest)).upper())
+        return mean + flint.arb(0, sum(map(abs, rest), flint.arb(0)).upper())
