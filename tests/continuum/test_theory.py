@@ -167,6 +167,22 @@ def test_special_parameter_values_are_not_passed_over():
     assert wb.is_canonical("(s-c)*(t-c)*min(s,t)", POINT, assume="0 < c < 1").status != "proved"
 
 
+def test_a_generic_formula_is_not_given_where_its_predictor_has_a_pole_among_the_times():
+    """For a in the overlap, X(a) is the random constant itself, so K⋆ = K. The formula for a > 1 does not show it."""
+    kernel = "(s-a)*(t-a)*min(s,t) + 1"
+    assert not wb.complete(kernel, TWO, assume="0 < a < 5").has_closed_form
+    beyond = wb.complete(kernel, TWO, assume="2 < a < 5")
+    assert (
+        beyond.proviso == "" and abs(beyond("1/5", "9/10").subs(beyond.parameters[0], 3) - 2.134041039) < 1e-9
+    )
+
+
+def test_two_exponentials_with_symbolic_rates():
+    completion = wb.complete("exp(-a*abs(s-t)) + exp(-b*abs(s-t))", TWO, assume="a > 0, b > 0")
+    value = completion("1/5", "9/10").subs(dict(zip(completion.parameters, (1, 2), strict=True)))
+    assert abs(value - 0.732448514) < 1e-8
+
+
 def test_a_jump_in_the_kernel():
     completion = wb.complete("min(s,t) + Piecewise((1, (s >= 1/4) & (t >= 1/4)), (0, True))", POINT)
     for x, covariance in (("1/5", R(1, 5)), ("1/4", R(5, 4)), ("1/3", R(4, 3))):

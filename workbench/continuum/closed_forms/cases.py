@@ -1,8 +1,8 @@
 """Closed forms with parameters: for all of their values at once if the checker proves that, and otherwise in cases.
 
 Which regions there are depends on the order of the cuts. Where that order depends on the parameters, their range is
-split until it does not. What then still keeps the checker from a proof is a denominator or a root whose sign it cannot
-tell, and the formulas are given for generic values.
+split until it does not. If what then still keeps the checker from a proof is a denominator or a root in the parameters
+alone, whose sign it cannot tell, the formulas are given for generic values.
 """
 
 import itertools
@@ -11,13 +11,11 @@ from typing import Any, NamedTuple
 
 import sympy
 
-from workbench.checker.algebra.pieces import branch, pairs
 from workbench.checker.algebra.scope import Scope
-from workbench.continuum import proofs
 from workbench.continuum.closed_forms.regions import Derived
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.piecewise.cells import Segment, Spans
-from workbench.continuum.problem import Problem, problem_for
+from workbench.continuum.problem import Problem, Verified, problem_for
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.branches import substitute
@@ -47,7 +45,8 @@ def in_cases(derive: Derive, kernel: sympy.Expr, known: Assumptions, squares: tu
         found = derive(problem, case.values, numbers)
         if case.known.symbols and found.obstacle is not None and found.obstacle.cause is Cause.NOT_CONFIRMED:
             if (gap := _unsettled_order(problem, times)) is None:
-                found = _for_generic_values(derive, problem, case.values, times, numbers) or found
+                generic = derive(_GenericProblem(problem), case.values, numbers)
+                found = generic._replace(is_generic=True) if generic.obstacle is None else found
             elif (parts := _split(case, gap)) and len(done) + len(waiting) + len(parts) <= MAX_CASES:
                 waiting += parts
                 continue
@@ -96,21 +95,12 @@ def _unsettled_order(problem: Problem, squares: tuple[Spans, ...]) -> sympy.Expr
     return next((gap for gap in gaps if gap.free_symbols and problem.known.sign(gap) is None), None)
 
 
-def _for_generic_values(
-    derive: Derive, problem: Problem, values: Values, squares: tuple[Spans, ...], numbers: Iterator[int]
-) -> Derived | None:
-    """The checker's identities are between formulas, so what it proves near one sample holds wherever they are defined.
+class _GenericProblem(Problem):
+    """Solvers work near one sample. The checker proves what they propose for all allowed values but special ones."""
 
-    That needs the cuts to keep their order, which the caller has seen to, and the kernel to keep its branches.
-    """
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.kernel, problem.known.near_sample())
+        self.header = problem.header
 
-    def has_fixed_branches(scope: Scope) -> None:
-        for square in squares:
-            grid = scope.grid(proofs.grid(problem.pieces.grid(square)))
-            for region in pairs(scope.intervals(proofs.intervals(square)), grid, scope.region):
-                branch(scope.kernel, region)
-
-    if problem.check(has_fixed_branches) is not None:
-        return None
-    found = derive(problem_for(problem.kernel, problem.known.near_sample()), values, numbers)
-    return found._replace(is_generic=True) if found.obstacle is None else None
+    def check(self, rule: Callable[[Scope], Verified]) -> Verified | Obstacle:
+        return super().check(lambda scope: rule(scope.for_generic_values()))
