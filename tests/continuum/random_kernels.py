@@ -101,6 +101,16 @@ def rescaled(draws, twin):
     return replace(twin, text=f"({twin.text})*{text}", plain=lambda s, t: plain(s, t) * other(s, t))
 
 
+def vanishing_somewhere(draws, twin):
+    """The process times t - c, plus a level. The symbol c may lie in the overlap, or outside the domain."""
+    zero, plain = F(draws.randint(-4, 24), 20), twin.plain
+
+    def changed(s, t):
+        return (s - number(zero)) * (t - number(zero)) * plain(s, t) + 1
+
+    return Twin(f"(S - c)*(T - c)*({twin.text}) + 1", changed, ("-1 < c < 4",), {"c": zero})
+
+
 def on_a_clock(draws, twin):
     """The times from `low` to `low` + 1 run over [0, 1], forwards or backwards; they are often negative."""
     low, plain = F(draws.choice([-3, -1, 0, 2])), twin.plain
@@ -114,6 +124,8 @@ def on_a_clock(draws, twin):
 
 def kernel(draws):
     twin = base(draws)
+    if not twin.values and draws.random() < 0.15:
+        return vanishing_somewhere(draws, twin)
     for change in draws.sample([plus, rescaled], draws.randint(0, 1 if twin.values else 2)):
         twin = change(draws, twin)
     return on_a_clock(draws, twin) if draws.random() < 0.5 else twin
