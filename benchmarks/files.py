@@ -21,8 +21,8 @@ def rows() -> Iterator[Row]:
             yield from _matrix_rows(path, size, random)
         for count in (100, 100_000, 1_000_000):
             yield from _long_rows(path, count, random)
-        for count, points, decimals in ((10, 200, 5), (3_000, 700, 5), (3_000, 700, 17)):
-            yield _wide_row(path, count, points, decimals, random)
+        for shape in ((10, 200, 5, 0), (3_000, 700, 5, 0), (3_000, 700, 17, 0), (3_000, 700, 5, 0.3)):
+            yield _wide_row(path, *shape, random)
 
 
 def _beside(work: str, size: str, ours, name: str, theirs) -> Row:
@@ -88,9 +88,13 @@ def _long_rows(path: Path, count: int, random: np.random.Generator) -> Iterator[
     )
 
 
-def _wide_row(path: Path, count: int, points: int, decimals: int, random: np.random.Generator) -> Row:
-    files.write_table(path, dict(enumerate(random.normal(size=(points, count)).round(decimals))))
-    label = f"{count:,} curves of {points}, {decimals} decimals"
+def _wide_row(
+    path: Path, count: int, points: int, decimals: int, blank: float, random: np.random.Generator
+) -> Row:
+    columns = random.normal(size=(points, count)).round(decimals)
+    columns[random.random(columns.shape) < blank] = np.nan
+    files.write_table(path, dict(enumerate(columns)))
+    label = f"{count:,} curves of {points}, {decimals} decimals" + (f", {blank:.0%} blank" if blank else "")
     return _beside(
         "files.read_wide", label, lambda: files.read_wide(path), "pandas.read_csv", lambda: pd.read_csv(path)
     )

@@ -4,7 +4,7 @@ import functools
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 import scipy.linalg
@@ -13,6 +13,7 @@ import workbench as wb
 from benchmarks.harness import Cost, Row, measure
 
 # Neither is its own completion. The first completes to fractions of a few digits, the second of hundreds.
+# The first is stationary, which saves most of the work where the cliques are evenly spaced (120 rows, not 130).
 KERNELS = {
     "short fractions": lambda s, t: 1 - abs(s - t),
     "long fractions": lambda s, t: min(s, t) + (s * t) ** 2,
@@ -178,8 +179,8 @@ def exact() -> Iterator[Row]:
         start = sympy.Matrix(masked(matrix, cliques, 0))
         return lambda: plain_loop(start.copy(), cliques, predict)
 
-    for name, formula in KERNELS.items():
-        matrix = rational_covariance(120, formula)
+    for (name, formula), size in product(KERNELS.items(), (120, 130)):
+        matrix = rational_covariance(size, formula)
         baselines = {
             f"sympy.Matrix loop, {method}": (
                 "30×",
@@ -187,7 +188,7 @@ def exact() -> Iterator[Row]:
             )
             for method in ("LUsolve", "solve")
         }
-        yield from compared(f"complete_matrix, exact, {name}", 120, completing(matrix, None), baselines)
+        yield from compared(f"complete_matrix, exact, {name}", size, completing(matrix, None), baselines)
 
 
 def high_precision() -> Iterator[Row]:

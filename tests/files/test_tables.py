@@ -163,7 +163,9 @@ def test_a_large_table_is_read_bit_for_bit(saved, separator, missing):
     assert_array_equal(files.read_matrix(saved("\n".join(lines))).values, values)
 
 
-@pytest.mark.parametrize("text", ["true", "false", "Infinity", "1e999", "9" * 400, "[1]", "1_0", "1 2", "x"])
+@pytest.mark.parametrize(
+    "text", ["true", "false", "Infinity", "1e999", "9" * 400, "[1]", "1_0", "1 2", "x", "NA5", "5NA", "Nb"]
+)
 def test_a_bad_cell_in_a_large_table_is_named(saved, text):
     rows, _ = large_rows()
     rows[90][51] = text

@@ -18,7 +18,7 @@ from workbench.files.sheet import PARSED, UNPARSED, Sheet, check_cell_count
 TEXT_COLUMNS = 3
 # Enough for a header of numbers, under a row that numbers groups of columns.
 _TEXT_ROWS = 3
-_MISSING = ("NA", "NaN", "nan")
+_MISSING = (b"NA", b"NaN", b"nan")
 # Characters of a row that are searched for a blank. To search them all takes a third as long as to parse them.
 _GLANCE = 150
 # Rows with blanks are parsed together, in batches that stay in the cache (timed).
@@ -58,7 +58,8 @@ class Block:
         is_text[self.parsed, : self.margin] = True
         is_text[self.parsed, -self.margin :] = True
         filled = np.isfinite(self.numbers)
-        grid = np.array(["", PARSED], dtype=object)[filled.view(np.uint8)]
+        grid = np.repeat(np.array(PARSED, dtype=object), height * width).reshape(height, width)
+        grid.ravel()[np.flatnonzero(~filled)] = ""
         texts = np.array(cells, dtype=object)
         grid[is_text], filled[is_text] = texts, texts.astype(bool)
         lengths[self.parsed] = width
@@ -109,7 +110,7 @@ def _parse_rows(numbers: np.ndarray, rows: list[str], separator: str, parser: An
             cells = _between_commas(row, separator)
         except ValueError:
             continue
-        if ",," not in cells[:_GLANCE] and not cells.endswith(","):
+        if not (",," in cells[:_GLANCE] or cells.endswith(",") or "N" in cells or "n" in cells):
             with suppress(*_NOT_NUMBERS):  # There may be blanks further on.
                 numbers[i], parsed[i] = _json_numbers(f"[{cells}]", parser).reshape(width), True
                 continue
@@ -126,22 +127,18 @@ def _parse_rows(numbers: np.ndarray, rows: list[str], separator: str, parser: An
 
 
 def _between_commas(cells: str, separator: str) -> str:
-    """The cells with commas between them, and with NA and nan as blanks."""
+    """The cells with commas between them."""
     if "[" in cells or "]" in cells:
         raise ValueError("brackets would be read as JSON")
     if separator != ",":
         if "," in cells or (separator == " " and "  " in f" {cells} "):
             raise ValueError("commas or padding would change the number of cells")
         cells = cells.replace(separator, ",")
-    for word in _MISSING:
-        if word[0] in cells:
-            # Twice, since neighbours share a comma.
-            cells = f",{cells},".replace(f",{word},", ",,").replace(f",{word},", ",,")[1:-1]
     return cells
 
 
 def _gapped_numbers(rows: list[str], width: int, parser: Any) -> np.ndarray:
-    """Rows of `width` plain decimals or blanks, as numbers and NaN. Anything else raises an error."""
+    """Rows of `width` plain decimals, blanks or NA, as numbers and NaN. Anything else raises an error."""
     # Each cell stands between two commas. A spare 0 follows the last, since JSON allows no comma at the end.
     text = bytearray(",".join(["", *rows, "0]"]), "ascii")
     characters = np.frombuffer(text, dtype=np.uint8)
@@ -149,12 +146,26 @@ def _gapped_numbers(rows: list[str], width: int, parser: Any) -> np.ndarray:
     starts, ends = commas[:-1], commas[1:]
     if not np.array_equal(ends[width - 1 :: width], np.cumsum([len(row) + 1 for row in rows])):
         raise ValueError("a row has another number of cells")
-    is_blank = ends - starts == 1
+    lengths = ends - starts - 1
+    is_blank = lengths == 0
+    for word in _MISSING:
+        if word[0] in text:
+            is_blank[_erase(word, characters, starts + 1, lengths)] = True
     # JSON has no blanks, so the comma after each one becomes a space.
     characters[ends.compress(is_blank)], text[0] = ord(" "), ord("[")
     known, numbers = np.flatnonzero(~is_blank), np.full(len(ends), np.nan)
     numbers[known] = _json_numbers(text, parser)[:-1].reshape(len(known))
     return numbers.reshape(len(rows), width)
+
+
+def _erase(word: bytes, characters: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Write spaces over the cells that hold just this word, and list them."""
+    cells = np.flatnonzero(lengths == len(word))
+    for offset, letter in enumerate(word):
+        cells = cells.compress(characters[starts[cells] + offset] == letter)
+    for offset in range(len(word)):
+        characters[starts[cells] + offset] = ord(" ")
+    return cells
 
 
 def _json_numbers(array: str | bytearray, parser: Any) -> np.ndarray:
