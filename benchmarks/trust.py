@@ -14,7 +14,7 @@ from benchmarks.accuracy import markdown
 from workbench.estimation import compare_groups, estimate, relative_error, simulate
 
 # Choices in the default method were made on other seeds than these: of simulations, and of splits into folds.
-SEED, FIRST_SPLIT = 4, 10
+SEED, FIRST_SPLIT = 4, 20
 GRID = np.linspace(0, 1, 21)
 SHORT_WINDOWS = {"grid": None, "window": 0.3, "points": (3, 6), "noise": 0.3}
 PAIRS = [(0.1, 0.5), (0.25, 0.85), (0.05, 0.95)]

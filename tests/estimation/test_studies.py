@@ -1,12 +1,14 @@
 """What a study needs besides the covariance: the mean, covariates, groups, scales, noise and validation."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize
 
 import workbench as wb
-from workbench.estimation import compare_groups, simulate
+from workbench.estimation import compare_groups, load_fit, simulate
 from workbench.estimation.data.tables import from_table
 from workbench.estimation.inference.mixed_model import fit_mixed_model
 
@@ -82,6 +84,20 @@ def test_skewed_data_get_usable_bands_by_default():
     assert fit.mean(GRID) == pytest.approx(np.exp(0.52), rel=0.25)
 
 
+def test_forecasts_of_counts_lean_towards_the_mixed_model_after_the_last_visit(shared, tmp_path):
+    fit = wb.estimate(pd.read_csv(shared / "data" / "longitudinal" / "seizures.csv"))
+    fit.save(tmp_path / "fit.json")
+    combined, loaded, alone = (
+        each.predict([1, 2], [30, 20], [2, 4]).mean
+        for each in (fit, load_fit(tmp_path / "fit.json"), replace(fit, combination=None))
+    )
+    visits = fit.read_subjects(pd.DataFrame({"id": 1, "time": [1, 2], "value": [30, 20]}))
+    mixed = fit_mixed_model(fit.kept).forecast(visits, np.array([[4.0]]), np.zeros((1, 1, 0)))[0].item()
+    weight = fit.choices["mixed_model_weight"]
+    assert combined == pytest.approx([alone[0], (1 - weight) * alone[1] + weight * mixed])
+    assert np.array_equal(combined, loaded)
+
+
 @pytest.mark.parametrize("noise", [None, "level"])
 def test_noise_that_grows_is_followed(noise):
     frame = simulate(lambda s, t: np.exp(-4 * (s - t) ** 2), 300, grid=21, mean=lambda t: 10 * 2**t)
@@ -126,7 +142,7 @@ def test_the_mixed_model_maximises_the_restricted_likelihood():
     assert np.allclose(
         model.noise_variance * (lines @ model.random_covariance @ lines.T + np.eye(4)), expected, 1e-3
     )
-    forecast = model.forecast(data.where(data.times < 1), np.ones(20), np.zeros((20, 0)))[0]
+    forecast = model.forecast(data.where(data.times < 1), np.ones((20, 1)), np.zeros((20, 1, 0)))[0][:, 0]
     centred = curves - curves.mean(axis=0)
     assert np.allclose(
         forecast - curves[:, 3].mean(),

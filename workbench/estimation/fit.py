@@ -139,7 +139,7 @@ class Fit(Record):
         )
         measured, targets = ~np.isnan(visits.times + visits.values), self.checked_times(at)
         seen_visits = visits.regrouped(measured, visits.ids, subject[measured])
-        return self._predict(seen_visits, targets, carried_forward(visits, targets)).of(0)
+        return self.predict_fragments(seen_visits, targets, carried_forward(visits, targets)).of(0)
 
     def curves(self, at: ArrayLike | None = None, first: int | None = None) -> Prediction:
         """The whole curves of the fitted subjects, or of the `first` so many, one a row."""
@@ -149,7 +149,7 @@ class Fit(Record):
         """The curves of some of `fitted_subjects`, from the values that were fitted."""
         if self.transform:
             kept = replace(kept, values=self.transform.back(kept.values))
-        return self._predict(kept, at, carried_forward(read, at))
+        return self.predict_fragments(kept, at, carried_forward(read, at))
 
     def read_subjects(
         self, table: pd.DataFrame, id: Hashable = None, time: Hashable = None, value: Hashable = None
@@ -165,7 +165,7 @@ class Fit(Record):
         """The whole curves of new subjects, one a row, from a long table with the columns of the fitted data."""
         seen = subjects if isinstance(subjects, Fragments) else self.read_subjects(subjects)
         targets = self.checked_times(at)
-        return self._predict(seen, targets, carried_forward(seen, targets))
+        return self.predict_fragments(seen, targets, carried_forward(seen, targets))
 
     def validate(
         self, folds: int = 5, *, level: float = 0.95, seed: Any = 0, progress: Progress | None = None
@@ -180,7 +180,7 @@ class Fit(Record):
         refit = self._repeatable()
 
         def train(training: Fragments) -> Callable[[Fragments, Floats, Floats], Prediction]:
-            return replace(refit(training), domain=self.domain)._predict
+            return replace(refit(training), domain=self.domain).predict_fragments
 
         return cross_validate(fragments, train, folds, level, seed, progress)
 
@@ -226,11 +226,12 @@ class Fit(Record):
         """The ranges found so far, which intervals need again."""
         return {}
 
-    def _predict(self, seen: Fragments, at: Floats, terms: Floats) -> Prediction:
+    def predict_fragments(self, seen: Fragments, at: Floats, terms: Floats) -> Prediction:
+        """What every prediction comes to. `terms` are the covariates' at the times `at`: subject × time × term."""
         self.checked_times(seen.times)
-        if self.skewed:
-            return predict_curves(self.skewed.moments, self.skewed.scale, seen, at, terms)
-        return predict_curves(self, self.transform, seen, at, terms)
+        moments, scale = (self.skewed.moments, self.skewed.scale) if self.skewed else (self, self.transform)
+        found = predict_curves(moments, scale, seen, at, terms)
+        return self.combination.applied(found, seen, terms) if self.combination else found
 
     def fitted_subjects(self, first: int | None = None) -> tuple[Fragments, Fragments]:
         """The first subjects as they were read, and as they were fitted, which may leave one without a visit."""

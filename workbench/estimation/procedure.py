@@ -9,6 +9,7 @@ from workbench.estimation.data.fragments import Fragments
 from workbench.estimation.data.scales import TRANSFORMS, Scale
 from workbench.estimation.data.schedules import on_schedule
 from workbench.estimation.fit import Fit, Progress
+from workbench.estimation.inference.combination import fit_combination
 from workbench.estimation.inference.prediction import band_calibration
 from workbench.estimation.likelihood.method import Settings, fit_likelihood
 from workbench.estimation.likelihood.outliers import Screening, screen, unscreened
@@ -54,7 +55,7 @@ class Procedure:
         choices = moments.choices | ({"transform": str(self._scale)} if self._scale else {})
         choices |= {"prediction_scale": str(skewed.scale)} if skewed else {}
         notes = (*fragments.notes, *_outlier_notes(screening, len(fragments.times)), *remarks, *moments.notes)
-        return Fit(
+        fit = Fit(
             **replace(moments, choices=choices, notes=notes).parts(),
             transform=self._scale,
             skewed=skewed,
@@ -66,6 +67,15 @@ class Procedure:
             outlier_table=screening.outliers,
             refit=self,
         )
+        not_gaussian = skewed is not None or "tail_freedom" in choices
+        if predicting and not_gaussian and self.transform is None:
+            with one_blas_thread():
+                combination = fit_combination(screening.kept, fit.predict_fragments)
+            if combination:
+                return replace(
+                    fit, combination=combination, choices=choices | {"mixed_model_weight": combination.weight}
+                )
+        return fit
 
     def without_data(self) -> Fit:
         """The completion of an estimate on Ω that the user gave."""

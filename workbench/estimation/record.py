@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from workbench.estimation.data.scales import Scale
+from workbench.estimation.inference.combination import Combination
 from workbench.estimation.inference.sampling_error import SamplingError
 from workbench.estimation.moments import Moments
 
@@ -22,6 +23,7 @@ class Record(Moments):
 
     transform: Scale | None = None
     skewed: Skewed | None = None
+    combination: Combination | None = None
     sampling: SamplingError | None = None
     columns: tuple[Hashable, Hashable, Hashable] = ("id", "time", "value")  # as the data named them
     origin: str | None = None  # the date of time 0

@@ -15,6 +15,8 @@ from workbench.atomic import atomic_file
 from workbench.errors import InputError
 from workbench.estimation.data.covariates import Covariate
 from workbench.estimation.data.scales import Scale
+from workbench.estimation.inference.combination import Combination
+from workbench.estimation.inference.mixed_model import MixedModel
 from workbench.estimation.inference.sampling_error import SamplingError
 from workbench.estimation.moments import Effects, Moments
 from workbench.estimation.record import Record, Skewed
@@ -82,9 +84,24 @@ class _SamplingError(BaseModel):
     subjects: int = Field(ge=1)
 
 
+class _MixedModel(BaseModel):
+    ends: tuple[FiniteFloat, FiniteFloat]
+    knots: list[FiniteFloat] = Field(min_length=4)
+    coefficients: list[FiniteFloat]
+    random_covariance: _Table
+    noise_variance: _Size
+
+
+class _Combination(BaseModel):
+    model: _MixedModel
+    weight: Annotated[FiniteFloat, Field(ge=0, le=1)]
+    lead: _Positive
+
+
 class _Record(_Moments, _Header):
     transform: _Scale | None = None
     skewed: _Skewed | None = None
+    combination: _Combination | None = None
     sampling: _SamplingError | None = None
     columns: tuple[int | str, int | str, int | str] = ("id", "time", "value")
     origin: str | None = None
@@ -153,6 +170,7 @@ def _record(stored: _Record) -> Record:
         **moments.parts(),
         transform=Scale(**dict(stored.transform)) if stored.transform else None,
         skewed=skewed,
+        combination=_combination(stored.combination, moments) if stored.combination else None,
         sampling=_sampling_error(stored.sampling) if stored.sampling else None,
         columns=stored.columns,
         origin=stored.origin,
@@ -179,6 +197,21 @@ def _moments(stored: _Moments) -> Moments:
     if stored.choices.get("smoothing") == "pairwise" and parts["matrix"].diagonal().min() < 0:
         raise InputError("its matrix is no covariance: it has a negative variance")
     return Moments(**parts)
+
+
+def _combination(stored: _Combination, moments: Moments) -> Combination:
+    model, knots = stored.model, np.array(stored.model.knots)
+    splines = int(np.sum(knots > knots[0]))
+    if (np.diff(knots) < 0).any() or 2 * splines < len(knots) or model.ends != (knots[0], knots[-1]):
+        raise InputError("the knots of its mixed model are out of order")
+    coefficients = _array(model.coefficients, splines + sum(len(each.terms) for each in moments.coding))
+    covariance = _array(model.random_covariance, 2, 2)
+    _require_covariance(covariance, "random_covariance", semidefinite=True)
+    return Combination(
+        MixedModel(model.ends, knots, coefficients, covariance, model.noise_variance),
+        stored.weight,
+        stored.lead,
+    )
 
 
 def _sampling_error(stored: _SamplingError) -> SamplingError:

@@ -75,6 +75,10 @@ class Fragments:
         present, subject = np.unique(self.subject[rows], return_inverse=True)
         return self.regrouped(rows, self.ids[present], subject)
 
+    def before_last_visit(self) -> "Fragments":
+        """The measurements from which each subject's last visit can be forecast."""
+        return self.where(self.times < self.spans[1][self.subject])
+
     def regrouped(self, rows: Indices | Mask, ids: np.ndarray, subject: Indices) -> "Fragments":
         """These measurements, as those of the given subjects."""
         columns = {name: getattr(self, name)[rows] for name in ("times", "values", "covariates", "labels")}

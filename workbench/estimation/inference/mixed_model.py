@@ -7,8 +7,6 @@ The measurements of a subject are y = X β + Z b + noise, with Z = (1, t), b ~ N
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.interpolate import BSpline
-from scipy.optimize import minimize
 
 from workbench.estimation.data.arrays import Floats
 from workbench.estimation.data.fragments import Fragments
@@ -22,29 +20,33 @@ class MixedModel:
     """A fitted model. `random_covariance` is G, for times that are rescaled to [-1, 1] by `ends`."""
 
     ends: tuple[float, float]
-    spline: BSpline  # one column for each function of the mean
-    coefficients: Floats
+    knots: Floats  # of the mean's spline, with those at the ends repeated as its degree requires
+    coefficients: Floats  # of the spline's functions, and then of the covariates' terms
     random_covariance: Floats
     noise_variance: float
 
-    def forecast(self, seen: Fragments, at: Floats, covariates: Floats) -> tuple[Floats, Floats]:
-        """The mean and variance of one more measurement of each subject, at its time in `at`."""
-        fixed = _fixed_design(self.spline, seen.times.clip(*self.ends), seen.covariates)
-        residuals = seen.values - fixed @ self.coefficients
-        lines = _lines(seen.times, self.ends)
+    def forecast(self, seen: Fragments, at: Floats, terms: Floats) -> tuple[Floats, Floats]:
+        """The means and variances of new measurements. `at` is subject × time; `terms` has one more axis."""
+        residuals = seen.values - self._mean(seen.times, seen.covariates)
+        lines, ahead = _lines(seen.times, self.ends), _lines(at, self.ends)
         posterior = _posterior(self.random_covariance, _sums(seen, lines, lines))
-        effects = (posterior @ _sums(seen, lines, residuals[:, None]))[:, :, 0]
-        ahead = _lines(at, self.ends)
-        means = _fixed_design(self.spline, at.clip(*self.ends), covariates) @ self.coefficients
-        spread = np.einsum("ni,nij,nj->n", ahead, posterior, ahead)
-        return means + (ahead * effects).sum(axis=1), self.noise_variance * (1 + spread)
+        effects = posterior @ _sums(seen, lines, residuals[:, None])
+        spread = np.sum(ahead @ posterior * ahead, axis=2)
+        return self._mean(at, terms) + (ahead @ effects)[:, :, 0], self.noise_variance * (1 + spread)
+
+    def _mean(self, times: Floats, terms: Floats) -> Floats:
+        splines = _splines(self.knots, times.clip(*self.ends))
+        count = splines.shape[-1]
+        return splines @ self.coefficients[:count] + terms @ self.coefficients[count:]
 
 
 def fit_mixed_model(data: Fragments) -> MixedModel:
     """The model that maximises the restricted likelihood. Covariates enter the mean with constant effects."""
+    from scipy.optimize import minimize
+
     ends = float(data.times.min()), float(data.times.max())
-    spline = _spline_basis(data.times)
-    left, singular, right = np.linalg.svd(_fixed_design(spline, data.times, data.covariates), False)
+    knots = _knots(data.times)
+    left, singular, right = np.linalg.svd(np.hstack([_splines(knots, data.times), data.covariates]), False)
     rank = int(np.sum(singular > NEGLIGIBLE * singular[0]))
     # With orthonormal columns, and the least squares fit taken out, the normal equations lose no digits.
     basis = left[:, :rank]
@@ -69,24 +71,27 @@ def fit_mixed_model(data: Fragments) -> MixedModel:
     best = minimize(lambda root: profile(root)[0], [1, 0, 1], method="L-BFGS-B", bounds=[(-1e3, 1e3)] * 3)
     _, covariance, shift, noise = profile(best.x)
     coefficients = right[:rank].T @ ((least_squares + shift) / singular[:rank])
-    return MixedModel(ends, spline, coefficients, covariance, noise)
+    return MixedModel(ends, knots, coefficients, covariance, noise)
 
 
-def _spline_basis(times: Floats) -> BSpline:
+def _knots(times: Floats) -> Floats:
     distinct = np.unique(times)
     count = min(SPLINE_FUNCTIONS, len(distinct))
     degree = min(3, count - 1)
-    knots = np.quantile(distinct, np.linspace(0, 1, count - degree + 1))
-    return BSpline(np.pad(knots, degree, mode="edge"), np.eye(count), degree)
+    return np.pad(np.quantile(distinct, np.linspace(0, 1, count - degree + 1)), degree, mode="edge")
 
 
-def _fixed_design(spline: BSpline, times: Floats, covariates: Floats) -> Floats:
-    return np.column_stack([spline(times), covariates])
+def _splines(knots: Floats, times: Floats) -> Floats:
+    """The B-splines at these times, on a last axis."""
+    from scipy.interpolate import BSpline  # slow to import, and most fits never get here
+
+    degree = int(np.sum(knots == knots[0])) - 1
+    return BSpline(knots, np.eye(len(knots) - degree - 1), degree)(times)
 
 
 def _lines(times: Floats, ends: tuple[float, float]) -> Floats:
-    """The rows of Z."""
-    return np.column_stack([np.ones_like(times), 2 * (times - ends[0]) / (ends[1] - ends[0]) - 1])
+    """The rows of Z, on a last axis."""
+    return np.stack([np.ones_like(times), 2 * (times - ends[0]) / (ends[1] - ends[0]) - 1], axis=-1)
 
 
 def _sums(data: Fragments, left: Floats, right: Floats) -> Floats:

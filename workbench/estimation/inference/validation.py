@@ -10,14 +10,13 @@ from workbench.arguments import generator, whole_number
 from workbench.errors import InputError
 from workbench.estimation.data.arrays import Floats, normal_reach
 from workbench.estimation.data.fragments import Fragments, check_estimable
+from workbench.estimation.inference.combination import Predict
 from workbench.estimation.inference.mixed_model import fit_mixed_model
-from workbench.estimation.inference.prediction import Prediction
 
 MOST_TESTED = 400  # subjects in a fold; five folds then give a coverage to within 1%
 METHODS = ("fit", "mean", "last value", "mixed model")
 
-# Given fragments to fit, gives a function of the subjects' earlier visits, the times and the covariates' terms.
-Trainer = Callable[[Fragments], Callable[[Fragments, Floats, Floats], Prediction]]
+Trainer = Callable[[Fragments], Predict]  # fits these fragments
 
 
 def cross_validate(
@@ -59,7 +58,7 @@ def cross_validate(
 
 def _forecasts(training: Fragments, tested: Fragments, train: Trainer, level: float, reach: float) -> Floats:
     """Method × (forecast, its band's low end, its high end) × subject."""
-    earlier, last = _before_last_visit(tested), tested.starts + tested.sizes - 1
+    earlier, last = tested.before_last_visit(), tested.starts + tested.sizes - 1
     at, terms, predict = tested.times[last], tested.covariates[last], train(training)
 
     def by_the_fit(subject: int, informed: bool) -> list[float]:
@@ -73,8 +72,10 @@ def _forecasts(training: Fragments, tested: Fragments, train: Trainer, level: fl
     )
     # The band of the last value comes from how far off it is among the training subjects.
     followed = training.take(np.flatnonzero(training.follow_ups > 0))
-    steps = _last_values(followed) - _last_values(_before_last_visit(followed))
-    centres, variances = fit_mixed_model(training).forecast(earlier, at, terms)
+    steps = _last_values(followed) - _last_values(followed.before_last_visit())
+    centres, variances = np.squeeze(
+        fit_mixed_model(training).forecast(earlier, at[:, None], terms[:, None]), axis=2
+    )
     ends = np.array([[0], [-reach], [reach]])
     return np.array(
         [
@@ -84,10 +85,6 @@ def _forecasts(training: Fragments, tested: Fragments, train: Trainer, level: fl
             centres + ends * np.sqrt(variances),
         ]
     )
-
-
-def _before_last_visit(fragments: Fragments) -> Fragments:
-    return fragments.where(fragments.times < fragments.spans[1][fragments.subject])
 
 
 def _last_values(fragments: Fragments) -> Floats:
