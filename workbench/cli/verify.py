@@ -1,7 +1,7 @@
 """`workbench verify`: the canonical completion of a kernel, and the two verdicts on it."""
 
 import re
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -20,11 +20,34 @@ from workbench.cli.proving import (
     values_to_draw,
     write_certificate,
 )
+from workbench.errors import InputError
+
+if TYPE_CHECKING:
+    from workbench.continuum import BandCompletion, Completion
+    from workbench.deadline import Deadline
+    from workbench.formulas import Assumptions
+    from workbench.kernels import Kernel
+
+_DIGITS = 15
 
 
 def verify(
     kernel: KernelArgument,
-    cover: Annotated[str, typer.Option(metavar="INTERVALS", help="As in 0:3/5,2/5:1.")],
+    cover: Annotated[
+        str | None,
+        typer.Option(
+            metavar="INTERVALS", help='As in 0:3/5,2/5:1; or sets of times, as in "0:3/5; 0, 2/5:1".'
+        ),
+    ] = None,
+    band: Annotated[
+        str | None, typer.Option(metavar="WIDTH", help="The band |s - t| ≤ WIDTH, in place of a cover.")
+    ] = None,
+    on: Annotated[
+        str | None, typer.Option(metavar="INTERVAL", help="The band's times; 0:1 unless given.")
+    ] = None,
+    at: Annotated[
+        str | None, typer.Option(metavar="S,T", help="Also give digits of the completion at these two times.")
+    ] = None,
     assume: AssumeOption = None,
     assume_covariance: AssumeCovarianceOption = False,
     certificate: CertificateOption = None,
@@ -38,45 +61,118 @@ def verify(
     For a different formula on each square, separate the formulas by semicolons.
     """
     from workbench.continuum import PartialCovariance, complete, is_canonical, is_unique
-    from workbench.continuum.reading import on_cover
+    from workbench.continuum.wording.sentences import as_latex
     from workbench.deadline import Deadline
-    from workbench.formulas import printing
 
     one_format(latex, as_json)
-    deadline, formulas = Deadline(time_limit), re.split(r"(?<!\\);", kernel)  # LaTeX has a space \;
-    source, omega = on_cover(formulas if len(formulas) > 1 else kernel, cover, assume, deadline)
+    deadline = Deadline(time_limit)
+    source, omega, known = _read(kernel, _domain(cover, band, on), assume, deadline)
+    if at is not None and at.count(",") != 1:
+        raise InputError("--at takes two times, as in 1/5,9/10")
     echo(source)
     is_partial = isinstance(source, PartialCovariance)
     questions = {"unique": is_unique} if is_partial else {"canonical": is_canonical, "unique": is_unique}
     # Each search may use half of the time that is left, so that none starves those after it.
     verdicts = {
-        name: ask(source, omega, time_limit=deadline.part(1 / 2), assume_covariance=assume_covariance)
+        name: ask(source, omega, known, time_limit=deadline.part(1 / 2), assume_covariance=assume_covariance)
         for name, ask in questions.items()
     }
-    completion = complete(source, omega, time_limit=deadline)
+    completion = complete(source, omega, known, time_limit=deadline)
+    value = None if at is None else _value_at(completion, *at.split(","))
     if plot:
         from workbench.plots.continuum import plot_completion
 
-        values = values_to_draw(omega.assumptions)
+        values = values_to_draw(known)
         drawn = completion.subs(**values) if values else completion
         save_picture(plot_completion(drawn, None if is_partial else drawn.source), values, plot)
     if certificate:
         write_certificate(list(verdicts.values()), certificate)
+    kind = next(iter(_described(omega)))
     if as_json:
-        intervals = [[printing.readable(end) for end in interval] for interval in omega.intervals]
         answers = {name: verdict.to_json() for name, verdict in verdicts.items()}
         print_json(
             {
                 "kernel": str(source),
                 "notes": list(source.notes),
-                "cover": intervals,
+                **_described(omega),
                 "completion": completion.to_json(),
+                **({} if value is None else {"at": value.fields}),
                 **answers,
             }
         )
     elif latex:
-        print(f"Let $K(s,t) = {source.latex()}$ and take the cover ${omega.latex()}$.")
+        print(f"Let $K(s,t) = {source.latex()}$ and take the {kind} ${omega.latex()}$.")
         print(f"For $s \\le t$, the canonical completion is\n\\[\n{completion.latex()}\n\\]")
-        print("\n\n".join(verdict.latex() for verdict in verdicts.values()))
+        print(
+            *([] if value is None else [as_latex(value.sentence)]),
+            *(v.latex() for v in verdicts.values()),
+            sep="\n\n",
+        )
     else:
-        print(f"K(s,t) = {source}\ncover: {omega}", completion, *map(repr, verdicts.values()), sep="\n\n")
+        answers_in_words = ("\n".join([repr(v), *v.where_it_holds()]) for v in verdicts.values())
+        digits = [] if value is None else [value.sentence]
+        print(f"K(s,t) = {source}\n{kind}: {omega}", completion, *digits, *answers_in_words, sep="\n\n")
+
+
+def _domain(cover: str | None, width: str | None, on: str | None) -> Any:
+    """The text of a cover, or a band."""
+    from workbench.domains.regions import as_band, band
+
+    if (cover is None) == (width is None):
+        raise InputError("give either --cover, as in 0:3/5,2/5:1, or --band, as in 1/2")
+    if width is not None:
+        return band(width, on or "0:1")
+    if on is not None:
+        raise InputError("--on goes with --band; a cover has its own times")
+    return as_band(cover) or cover
+
+
+def _read(
+    kernel: str, domain: Any, assume: list[str] | None, deadline: "Deadline"
+) -> tuple["Kernel", Any, "Assumptions"]:
+    """The kernel, its domain, and all the assumptions."""
+    from workbench.continuum.bands.questions import on_band
+    from workbench.continuum.reading import on_cliques
+
+    formulas = re.split(r"(?<!\\);", kernel)  # LaTeX has a space \;
+    given = formulas if len(formulas) > 1 else kernel
+    if isinstance(domain, str):
+        source, omega = on_cliques(given, domain, assume, deadline)
+        return source, omega, omega.assumptions
+    source, known = on_band(given, domain, assume)
+    return source, domain, known
+
+
+def _described(omega: Any) -> dict[str, Any]:
+    """The domain for JSON, under the name of its kind."""
+    from workbench.continuum import proofs
+    from workbench.continuum.reading import listed_cliques
+    from workbench.domains.regions import Band
+
+    if isinstance(omega, Band):
+        return {"band": {"width": proofs.text(omega.width), "on": proofs.ends(omega.interval)}}
+    return {"cover": listed_cliques(omega)}
+
+
+class _Value(NamedTuple):
+    """One value of the completion, in words and for JSON."""
+
+    sentence: str
+    fields: dict[str, Any]
+
+
+def _value_at(completion: "Completion | BandCompletion", first: str, second: str) -> _Value:
+    """Guaranteed bounds where there are any, and otherwise numerical evidence."""
+    from workbench.continuum import NoClosedForm
+    from workbench.continuum.wording.sentences import formula, say, valued
+    from workbench.formulas import exact, printing
+
+    x, y = exact(first), exact(second)
+    times = {"s": printing.readable(x), "t": printing.readable(y)}
+    try:
+        bounds = completion.enclose(x, y, digits=_DIGITS)
+    except NoClosedForm:
+        evidence = completion.approximate(x, y)
+        return _Value(say("Evidence, not proof: {}.", evidence), {**times, "evidence": evidence.to_json()})
+    sentence = say("${}$.", valued(formula("K⋆({}, {})", x, y), bounds, _DIGITS))
+    return _Value(sentence, {**times, "bounds": [f"{end:g}" for end in bounds.decimals()]})

@@ -1,16 +1,17 @@
 """Pictures of completions and conditional covariances in the continuum."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
 from numpy.typing import NDArray
 
-from workbench.continuum import Completion, Conditioned
+from workbench.continuum import BandCompletion, Completion, Conditioned
 from workbench.continuum.closed_forms.patched import Patched
-from workbench.domains.covers import Span
+from workbench.domains.covers import Span, Spans
+from workbench.domains.regions import Band
 from workbench.errors import InputError
 from workbench.kernels.core import Kernel
 from workbench.plots import style
@@ -18,7 +19,7 @@ from workbench.plots import style
 _STEPS = 160
 
 
-def plot_completion(completion: Completion, kernel: Kernel | None = None) -> Figure:
+def plot_completion(completion: Completion | BandCompletion, kernel: Kernel | None = None) -> Figure:
     """Ω with the known values, K⋆, and K⋆ − K if the whole kernel K is given.
 
     >>> import workbench as wb
@@ -27,8 +28,12 @@ def plot_completion(completion: Completion, kernel: Kernel | None = None) -> Fig
     'K on Ω'
     """
     grid, inside = _grid(completion)
-    squares = completion.cover.intervals
-    omega = np.any([np.outer(*[_within(grid, [square])] * 2) for square in squares], axis=0)
+    if isinstance(completion, BandCompletion):
+        omega = np.abs(grid[:, None] - grid) <= float(completion.band.width)
+    else:
+        omega = np.any(
+            [np.outer(*[_within(grid, clique)] * 2) for clique in completion.cover.cliques], axis=0
+        )
     values = _values(completion, grid, inside)
     title = (
         "Canonical completion $K_\\star$"
@@ -56,7 +61,10 @@ def plot_completion(completion: Completion, kernel: Kernel | None = None) -> Fig
             limits=(-reach, reach),
         )
     for panel in axes:
-        _draw_squares(panel, squares)
+        if isinstance(completion, BandCompletion):
+            _draw_band(panel, completion.band)
+        else:
+            _draw_squares(panel, completion.cover.cliques)
     return figure
 
 
@@ -100,9 +108,20 @@ def _within(grid: NDArray[np.float64], spans: Sequence[Span]) -> NDArray[np.bool
     return np.logical_or.reduce([(float(low) <= grid) & (grid <= float(high)) for low, high in spans])
 
 
-def _draw_squares(axes: Axes, intervals: Sequence[Span]) -> None:
-    for low, high in intervals:
-        side, width = float(high - low), 1.2 if len(intervals) < 6 else 0.4
-        axes.add_patch(
-            Rectangle((float(low), float(low)), side, side, fill=False, edgecolor="black", linewidth=width)
-        )
+def _draw_squares(axes: Axes, cliques: Sequence[Spans]) -> None:
+    """The outline of each clique's square. Where a clique has a lone point, that part of Ω is a thick line."""
+    for clique in cliques:
+        for across, up in itertools.product(clique, repeat=2):
+            (left, right), (bottom, top) = map(float, across), map(float, up)
+            is_thin = left == right or bottom == top
+            width = 3 if is_thin else 1.2 if len(cliques) < 6 else 0.4
+            corners = [left, right, right, left, left], [bottom, bottom, top, top, bottom]
+            axes.plot(*corners, color="black", linewidth=width, clip_on=False, scalex=False, scaley=False)
+
+
+def _draw_band(axes: Axes, band: Band) -> None:
+    """The two edges of the band."""
+    (low, high), width = map(float, band.interval), float(band.width)
+    if low + width < high:
+        edge = [low, high - width], [low + width, high]
+        axes.plot(*edge, *edge[::-1], color="black", linewidth=1.2, scalex=False, scaley=False)

@@ -113,15 +113,7 @@ def complete(
     order: Sequence[int] | None = None,
     time_limit: float | Deadline = TIME_LIMIT,
 ) -> Completion:
-    """The canonical completion of a kernel's restriction to the squares of a cover.
-
-    `kernel` may be a list with one kernel for each square. `order` lists the overlaps, from 0, in the order in
-    which to join across them; the result does not depend on it. Where no closed form is found, asking for an exact
-    value raises NoClosedForm, and `evalf` gives guaranteed digits.
-
-    >>> complete("min(s,t) + s**2*t**2", "0:3/5, 2/5:1")("1/5", "9/10")
-    5857/23750
-    """
+    """`completing.complete`, for a cover or a junction tree."""
     deadline = Deadline.of(time_limit)
     source, omega = on_cliques(kernel, cover, assume, deadline)
     overlaps = range(len(omega) - 1)

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 from collections.abc import Iterable
 from typing import Any, Protocol
 
@@ -70,6 +71,7 @@ class Patched(Kernel):
 
     name, elsewhere_is = "K", "elsewhere"
     notes = ()
+    has_enclosures = True  # Whether digits can be guaranteed where there is no closed form.
     derivation: Derivation | None = None
 
     def __init__(
@@ -194,11 +196,11 @@ class Patched(Kernel):
 
     def __str__(self) -> str:
         lines = [f"  {self.elsewhere_is}:", f"    {self._shown_elsewhere()}"]
-        for region in self.regions:
-            missing = f"no closed form found ({self.obstacle}); .evalf(s, t) gives digits"
+        for formula, same in itertools.groupby(self.regions, key=lambda region: region.formula):
+            missing = f"no closed form found ({self.obstacle}); {self._way_to_digits()}"
             lines += [
-                f"  {region}:",
-                f"    {missing if region.formula is None else readable(region.formula)}",
+                ", and\n".join(f"  {region}" for region in same) + ":",
+                f"    {missing if formula is None else readable(formula)}",
             ]
         if self._is_unchanged():
             lines = ["  everywhere:", f"    {self._shown_elsewhere()}"]
@@ -267,6 +269,12 @@ class Patched(Kernel):
         points = whole_number(points, "points", 9, MAX_GRID_POINTS)
         return x, y, [(points - 1) // share + 1 for share in (8, 4, 2, 1)]
 
+    def _way_to_digits(self) -> str:
+        """What to do where there is no closed form."""
+        is_certain = self.has_enclosures and self._elsewhere is not sympy.nan
+        method = ".evalf(s, t)" if is_certain else ".approximate(s, t)"
+        return f"in Python, {'.subs(...)' if self.parameters else ''}{method} gives digits"
+
     def _shown_elsewhere(self) -> str:
         return readable(self._elsewhere)
 
@@ -305,7 +313,7 @@ class Patched(Kernel):
         if self.has_closed_form:
             return super()._where_undefined(x, y)
         raise NoClosedForm(
-            f"no closed form was found at ({x}, {y}): {self.obstacle}; .evalf(s, t) gives digits"
+            f"no closed form was found at ({x}, {y}): {self.obstacle}; {self._way_to_digits()}"
         )
 
     def _ball(self, x: Any, y: Any) -> Any:

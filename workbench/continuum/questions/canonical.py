@@ -34,15 +34,7 @@ def is_canonical(
     time_limit: float | Deadline = TIME_LIMIT,
     assume_covariance: bool = False,
 ) -> Verdict:
-    """Whether a kernel is the canonical completion of its own restriction to the squares of a cover.
-
-    With parameters, "proved" is for all their allowed values, and "refuted" names values at which it fails.
-
-    >>> is_canonical("exp(-θ*abs(s-t))", "0:b, a:1", assume="θ > 0, 0 < a < b < 1").status
-    'proved'
-    >>> is_canonical("min(s,t) + s^2*t^2", "0:3/5, 2/5:1").status
-    'refuted'
-    """
+    """`completing.is_canonical`, for a cover or a junction tree."""
     deadline = Deadline.of(time_limit)
     source, omega = on_cliques(kernel, cover, assume, deadline)
     if isinstance(source, PartialCovariance):

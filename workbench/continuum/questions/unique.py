@@ -35,11 +35,7 @@ def is_unique(
     time_limit: float | Deadline = TIME_LIMIT,
     assume_covariance: bool = False,
 ) -> Verdict:
-    """Whether only one covariance agrees with the kernel on the squares of the cover.
-
-    >>> is_unique("exp(-(s-t)^2)", "0:3/5, 2/5:1").status, is_unique("min(s,t)", "0:3/5, 2/5:1").status
-    ('proved', 'refuted')
-    """
+    """`completing.is_unique`, for a cover or a junction tree."""
     deadline = Deadline.of(time_limit)
     source, omega = on_cliques(kernel, cover, assume, deadline)
     first_join = _beside(omega, 0, 1) if len(omega) > 1 else None

@@ -1,1 +1,1 @@
-"""The theorems about junction trees and bands."""
+"""The theorems about a covariance that is known on a band |s - t| ≤ δ (Krein's extension problem)."""

@@ -34,10 +34,11 @@ class Shortener:
         self._shortened: dict[Term, Term] = {}
 
     def __call__(self, form: Form) -> Form:
-        shortened = {function: self._constant(coefficient) for function, coefficient in form.items()}
+        shortened = {function: self.constant(coefficient) for function, coefficient in form.items()}
         return {function: c for function, c in shortened.items() if c.op != "number" or c.value}
 
-    def _constant(self, constant: Term) -> Term:
+    def constant(self, constant: Term) -> Term:
+        """The same number, more briefly or under a name."""
         if constant.op in ("number", "named"):
             return constant
         if constant not in self._shortened:

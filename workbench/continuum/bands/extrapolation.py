@@ -1,0 +1,187 @@
+"""Digits of a completion from a band, by Richardson's extrapolation from grids. They are evidence, never proof.
+
+The error of a grid with n steps on each piece is a series in 1/n. Which powers it has depends on the kernel, so several
+series are fitted, each to several lengths. The limit that is taken is the one that moves least as grids and terms are
+dropped, and a multiple of that movement is its estimated error.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import flint
+import mpmath
+import sympy
+
+from workbench.arithmetic.ball import to_mpmath
+from workbench.arithmetic.precision import working_precision
+from workbench.continuum.bands.grids import PeriodicGrids, offsets
+from workbench.continuum.evidence import Evidence
+from workbench.continuum.piecewise.gates import breaks
+from workbench.errors import InputError
+from workbench.formulas.evaluation import enclose
+from workbench.formulas.vocabulary import s, t
+from workbench.kernels import NumericalKernel
+from workbench.kernels.core import Kernel
+
+MAX_WINDOWS = 1000
+_STEPS = (
+    1,
+    2,
+    3,
+    4,
+    5,
+    6,
+    7,
+    8,
+    10,
+    12,
+    14,
+    16,
+    20,
+    24,
+    28,
+    32,
+    40,
+    48,
+    56,
+    64,
+    80,
+    96,
+    112,
+    128,
+    160,
+    192,
+    224,
+    256,
+)
+# No estimate is trusted before this many grids, and none is made finer once this many products have been spent on them.
+_FEWEST_GRIDS, _PRODUCTS = 8, 2e7
+_AIMED_AT = 1e-10
+# Two grids back the step is about a third longer. An error like √step has then moved by a seventh of itself.
+_SAFETY = 10
+# A ridge makes the regression on a singular window well defined. The estimate includes its effect. For a kernel in
+# floating point it has to exceed the rounding of a whole window.
+_BITS, _RIDGE, _RIDGE_FOR_FLOATS = 384, 2.0**-120, 2.0**-46
+# A term of a series is a power of 1/n, times a power of log n.
+Series = list[tuple[sympy.Expr, int]]
+
+
+@dataclass(frozen=True)
+class Extrapolated(Evidence):
+    """The `value` of a quantity, with an estimate of its absolute `error`; and its `values` by the points in a window.
+
+    >>> import workbench as wb
+    >>> found = wb.complete("1/(1 + abs(s-t))", wb.domains.band("1/2")).approximate("1/5", "9/10")
+    >>> round(float(found), 10), found.error < 1e-10
+    (0.5819718576, True)
+    """
+
+    value: mpmath.mpf
+    error: float
+
+    def __float__(self) -> float:
+        return float(self.value)
+
+    def __str__(self) -> str:
+        if not self.error:
+            return f"{self.quantity} = {mpmath.nstr(self.value, 15)}"
+        digits = int(min(max(mpmath.log10(abs(self.value) / self.error + 1) + 2, 2), 15))
+        shown = mpmath.nstr(self.value, digits)
+        return f"{self.quantity} ≈ {shown}, with an estimated error of {self.error:.0e}"
+
+    __repr__ = __str__
+
+    def to_json(self) -> dict[str, Any]:
+        return {**super().to_json(), "value": mpmath.nstr(self.value, 30), "estimated_error": self.error}
+
+
+def extrapolated(
+    kernel: Kernel, width: sympy.Expr, x: sympy.Expr, y: sympy.Expr, points: int
+) -> Extrapolated:
+    """K⋆(x, y) for y > x + δ, from grids with at most about so many points in a window."""
+    if y - x > MAX_WINDOWS * width:
+        raise InputError(
+            f"the two times are more than {MAX_WINDOWS:,} widths of the band apart, which is the limit"
+        )
+    grids, follows_kinks = _grids(kernel, width, x, y)
+    series = list(_series(kernel)) if follows_kinks else []
+    ridge = _RIDGE_FOR_FLOATS if isinstance(kernel, NumericalKernel) else _RIDGE
+    values: dict[int, flint.arb] = {}
+    estimates, spent = [], 0
+    with working_precision(_BITS):
+        for steps in _STEPS:
+            spent += grids.pieces_in_all * steps * (grids.pieces * steps) ** 2
+            if estimates and (spent > _PRODUCTS or grids.pieces * steps >= points):
+                break
+            values[steps] = grids.value(steps, ridge)
+            if len(values) >= _FEWEST_GRIDS:
+                estimates.append((*_best_limit(values, series), steps))
+                if estimates[-1][0] <= _AIMED_AT * abs(estimates[-1][1]):
+                    break
+        error, limit, steps = min(estimates, key=lambda estimate: estimate[0])
+        # Should a finer grid disagree by more than its own error, the earlier one had only seemed to settle.
+        error = max(error, *(float(abs(other - limit)) - own for own, other, n in estimates if n >= steps))
+        error += _SAFETY * float(abs(grids.value(steps, 4 * ridge) - values[steps]))
+        on_grids = {grids.pieces * n + 1: to_mpmath(value) for n, value in values.items()}
+        rounding = abs(float(limit)) * 2.0**-52
+        return Extrapolated(f"K⋆({x}, {y})", on_grids, to_mpmath(limit), error + rounding)
+
+
+def _grids(kernel: Kernel, width: sympy.Expr, x: sympy.Expr, y: sympy.Expr) -> tuple[PeriodicGrids, bool]:
+    """The grids, and whether they hold all the kinks of the kernel that are known."""
+    cuts, lags = ((), ()) if isinstance(kernel, NumericalKernel) else breaks(kernel.expression)[:2]
+    ends = [sympy.S.Zero, y - x]
+    inner_cuts = [cut - x for cut in cuts if x < cut < y]
+    found = offsets([*ends, *inner_cuts], [lag for lag in lags if 0 < abs(lag) < width], width)
+    return PeriodicGrids(kernel, x, y, width, found or offsets(ends, [], width) or []), found is not None
+
+
+def _series(kernel: Kernel) -> Iterator[Series]:
+    """Even powers and whole ones; with logarithms; and with the fractional powers that the kernel has itself."""
+    whole = [sympy.Integer(k) for k in range(1, len(_STEPS))]
+    yield [(2 * k, 0) for k in whole]
+    yield [(k, 0) for k in whole]
+    yield [(k, logarithms) for k in whole for logarithms in (0, 1)]
+    if isinstance(kernel, NumericalKernel):
+        return
+    exponents = {power.exp for power in kernel.expression.atoms(sympy.Pow) if power.base.has(s, t)}
+    orders = {2 * function.args[0] for function in kernel.expression.atoms(sympy.besselk)}
+    fractions = {x - sympy.floor(x) for x in exponents | orders if x.is_number and not x.is_integer}
+    for fraction in sorted(fractions):
+        for multiples in ((1,), (-1,), (1, -1), (1, 2), (-1, -2), (1, 2, 3, 4), (-1, -2, -3, -4)):
+            parts = {sympy.S.Zero, *(k * fraction - sympy.floor(k * fraction) for k in multiples)}
+            yield [(power, 0) for power in sorted(k + part for k in whole for part in parts)]
+        # Two powers that coincide leave a logarithm.
+        if (2 * fraction).is_integer:
+            halves = [(k + 1) / 2 for k in whole]
+            for lowest in (1, sympy.Rational(3, 2), 2):
+                yield [(p, k) for p in halves for k in ((0, 1) if p >= lowest else (0,))]
+            yield [(p, k) for p in halves for k in ((0, 1) if p.is_integer else (0,))]
+
+
+def _best_limit(values: dict[int, flint.arb], series: list[Series]) -> tuple[float, flint.arb]:
+    """The least estimated error, and its limit. The finest value itself is a candidate."""
+    steps = list(values)
+    finest = values[steps[-1]]
+    candidates = [(_SAFETY * max(float(abs(finest - values[n])) for n in steps[-4:]), finest)]
+    for terms in dict.fromkeys(map(tuple, series)):
+        columns = [
+            [flint.arb(n) ** -enclose(p) * flint.arb(n).log() ** k for p, k in terms[: len(steps)]]
+            for n in steps
+        ]
+        rows = list(zip(columns, values.values(), strict=True))
+        shorter = finest
+        for count in range(1, len(steps) - 2):
+            limit, *earlier = (_limit(rows[: len(rows) - dropped], count) for dropped in range(3))
+            movement = max(float(abs(limit - other)) for other in (shorter, *earlier))
+            candidates.append((_SAFETY * movement, limit))
+            shorter = limit
+    return min(candidates, key=lambda candidate: candidate[0])
+
+
+def _limit(rows: list[tuple[list[flint.arb], flint.arb]], count: int) -> flint.arb:
+    """The constant that, with so many terms of a series, fits the values of the last grids exactly."""
+    used = rows[-count - 1 :]
+    matrix = flint.arb_mat([[1, *terms[:count]] for terms, _ in used])
+    return matrix.solve(flint.arb_mat([[value] for _, value in used]), algorithm="approx")[0, 0].mid()
