@@ -1,4 +1,4 @@
-"""Serrated domains that approach the band |s − t| ≤ 1/2 from inside, and their completions."""
+"""Serrated domains that approach the band |s − t| ≤ 1/2 from inside, and their completions, all in closed form."""
 
 from matplotlib.figure import Figure
 
@@ -11,14 +11,14 @@ KERNEL, BAND, STEPS = wb.kernel("1 - abs(s-t)"), wb.domains.band("1/2"), (4, 8, 
 
 def draw() -> Figure:
     covers = [wb.domains.largest_serrated(BAND, grid=steps + 1) for steps in STEPS]
-    patterns = {f"{len(cover)} intervals": cover for cover in covers} | {"The band, on a grid": BAND}
-    stars = {
-        name: wb.complete_matrix(wb.matrices.partial_matrix(KERNEL, on, GRID))
-        for name, on in patterns.items()
+    domains = {f"{len(cover)} intervals": cover for cover in covers} | {"The band": BAND}
+    stars = {name: wb.complete(KERNEL, domain) for name, domain in domains.items()}
+    gaps = {
+        f"{name}\nK⋆(0, 1) = {float(star(0, 1)):.4f}": star.float_matrix(GRID) - KERNEL.float_matrix(GRID)
+        for name, star in stars.items()
     }
-    gaps = {name: star - KERNEL.float_matrix(GRID) for name, star in stars.items()}
 
-    figure, panels = style.panels(4, width=2.6, height=2.5)
+    figure, panels = style.panels(4, width=2.6, height=2.7)
     reach = max(abs(gap).max() for gap in gaps.values())
     squares(panels, gaps, "K⋆ − K", (-reach, reach))
     for panel, cover in zip(panels, covers, strict=False):

@@ -71,7 +71,7 @@ class BandCompletion(Patched):
     def approximate(self, first: Any, second: Any, points: int = MAX_GRID_POINTS) -> Extrapolated:
         """The value with an estimate of its `error`: from the closed form if there is one, or else from grids.
 
-        Those are refined until ten digits seem right, or a budget of work is spent, or a window has about `points`.
+        Those are refined until nine or ten digits seem right, or a budget is spent, or a window has about `points`.
 
         >>> import workbench as wb
         >>> wb.complete("min(s,t) + s^2*t^2", wb.domains.band("1/2")).approximate("1/5", "9/10")

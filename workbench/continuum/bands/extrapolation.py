@@ -5,6 +5,7 @@ series are fitted, each to several lengths. The limit that is taken is the one t
 dropped, and a multiple of that movement is its estimated error.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -55,9 +56,14 @@ _STEPS = (
     224,
     256,
 )
-# No estimate is trusted before this many grids, and none is made finer once this many products have been spent on them.
-_FEWEST_GRIDS, _PRODUCTS = 8, 2e7
-_AIMED_AT = 1e-10
+# No estimate is made from fewer grids than the first number; or than the second, if a period has many short pieces.
+_FEWEST_GRIDS, _FEWEST_IF_FINE, _MANY_PIECES = 8, 5, 16
+# Products spent on grids (about five million a second), and the relative error at which to stop before that many.
+_PRODUCTS, _AIMS = 2e7, ((1e6, 1e-10), (math.inf, 2e-9))
+# The grids that follow the kernel's lags are used if the coarsest ones take no more products than this.
+_PRODUCTS_FOR_KINKS = 6e7
+# If the relative error stays above this, no series fits, and the scatter of the grids themselves is the estimate.
+_UNSETTLED = 1e-6
 # Two grids back the step is about a third longer. An error like √step has then moved by a seventh of itself.
 _SAFETY = 10
 # A ridge makes the regression on a singular window well defined. The estimate includes its effect. For a kernel in
@@ -109,19 +115,25 @@ def extrapolated(
     ridge = _RIDGE_FOR_FLOATS if isinstance(kernel, NumericalKernel) else _RIDGE
     values: dict[int, flint.arb] = {}
     estimates, spent = [], 0
+    # No digits are sought of a correlation that is itself below what is aimed at.
+    negligible = _AIMS[0][1] * abs(float(kernel(x, x)) * float(kernel(y, y))) ** 0.5
     with working_precision(_BITS):
         for steps in _STEPS:
-            spent += grids.pieces_in_all * steps * (grids.pieces * steps) ** 2
+            spent += grids.work(steps)
             if estimates and (spent > _PRODUCTS or grids.pieces * steps >= points):
                 break
             values[steps] = grids.value(steps, ridge)
-            if len(values) >= _FEWEST_GRIDS:
+            if len(values) >= _fewest(grids):
                 estimates.append((*_best_limit(values, series), steps))
-                if estimates[-1][0] <= _AIMED_AT * abs(estimates[-1][1]):
+                aim = next(aim for most, aim in _AIMS if spent <= most)
+                if estimates[-1][0] <= aim * max(abs(float(estimates[-1][1])), negligible):
                     break
         error, limit, steps = min(estimates, key=lambda estimate: estimate[0])
         # Should a finer grid disagree by more than its own error, the earlier one had only seemed to settle.
         error = max(error, *(float(abs(other - limit)) - own for own, other, n in estimates if n >= steps))
+        if error > _UNSETTLED * max(abs(float(limit)), negligible):
+            finer_half = list(values.values())[len(values) // 2 :]
+            error = max(error, _SAFETY * max(float(abs(value - limit)) for value in finer_half))
         error += _SAFETY * float(abs(grids.value(steps, 4 * ridge) - values[steps]))
         on_grids = {grids.pieces * n + 1: to_mpmath(value) for n, value in values.items()}
         rounding = abs(float(limit)) * 2.0**-52
@@ -134,7 +146,15 @@ def _grids(kernel: Kernel, width: sympy.Expr, x: sympy.Expr, y: sympy.Expr) -> t
     ends = [sympy.S.Zero, y - x]
     inner_cuts = [cut - x for cut in cuts if x < cut < y]
     found = offsets([*ends, *inner_cuts], [lag for lag in lags if 0 < abs(lag) < width], width)
-    return PeriodicGrids(kernel, x, y, width, found or offsets(ends, [], width) or []), found is not None
+    if found is not None:
+        grids = PeriodicGrids(kernel, x, y, width, found)
+        if sum(map(grids.work, _STEPS[: _fewest(grids)])) <= _PRODUCTS_FOR_KINKS:
+            return grids, True
+    return PeriodicGrids(kernel, x, y, width, offsets(ends, [], width) or []), False
+
+
+def _fewest(grids: PeriodicGrids) -> int:
+    return _FEWEST_IF_FINE if grids.pieces > _MANY_PIECES else _FEWEST_GRIDS
 
 
 def _series(kernel: Kernel) -> Iterator[Series]:

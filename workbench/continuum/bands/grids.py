@@ -18,7 +18,7 @@ from workbench.kernels import NumericalKernel
 from workbench.kernels.core import Kernel
 
 # Past this many pieces in a period, a grid that follows the kernel's lags would be too coarse on each.
-_MOST_PIECES = 24
+_MOST_PIECES = 64
 
 
 def offsets(
@@ -49,6 +49,10 @@ class PeriodicGrids:
         self._ends = [*offsets, width]
         periods = int(sympy.floor((y - x) / width))
         self.pieces_in_all = periods * self.pieces + sum(bool(z < y - x - periods * width) for z in offsets)
+
+    def work(self, steps: int) -> int:
+        """About how many products `value` takes."""
+        return self.pieces_in_all * steps * (self.pieces * steps) ** 2
 
     def value(self, steps: int, ridge: float) -> flint.arb:
         """K⋆(x, y) with so many steps on each piece. Each variance is raised by the share `ridge` of itself."""

@@ -6,12 +6,14 @@ import itertools
 from collections.abc import Iterable
 from typing import Any, Protocol
 
+import flint
 import mpmath
 import numpy as np
 import sympy
 from numpy.typing import NDArray
 
 from workbench.arguments import whole_number
+from workbench.arithmetic.precision import working_precision
 from workbench.continuum.bounds import Bounds
 from workbench.continuum.closed_forms.regions import Derived, Region, as_piecewise
 from workbench.continuum.closed_forms.translation import MOST_DEFINITIONS_SHOWN
@@ -32,6 +34,7 @@ MAX_ENCLOSED_AT_ONCE = 100
 # On each given interval of a result that is taken on a grid. A kinked kernel is then right to about four digits.
 _POINTS_OF_A_FINE_GRID = 129
 DIGITS_TIME_LIMIT = 120.0
+_BITS_FOR_DISPLAY = 8192
 _GENERIC = (
     "proved for generic parameters; values at which a denominator of the best linear prediction vanishes, "
     "or a root in it is not real, were not ruled out"
@@ -51,6 +54,14 @@ class Search(Protocol):
 def _searched(search: Search, budget: Budget, deadline: Deadline) -> Derived:
     found = attempt(deadline, search.derive, budget)
     return search.without_formulas(found) if isinstance(found, Obstacle) else found
+
+
+def _decimal(constant: Constant, digits: int) -> str:
+    """For display. A constant of a delay equation may be 0 although nothing simplifies it to that."""
+    with working_precision(_BITS_FOR_DISPLAY):
+        if abs(enclose(constant)) < flint.arb(2) ** (-_BITS_FOR_DISPLAY // 2):
+            return "0.0"
+    return str(mpmath.nstr(to_digits(constant, digits), digits))
 
 
 def fine_grid(spans: Iterable[Span], times: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -245,7 +256,7 @@ class Patched(Kernel):
             {
                 "name": readable(c),
                 "exact": readable(c.definition),
-                "decimal": mpmath.nstr(to_digits(c, 30), 30),
+                "decimal": _decimal(c, 30),
             }
             for c in self.constants
         ]
@@ -287,12 +298,9 @@ class Patched(Kernel):
     def _definitions(self, show: Any) -> list[tuple[str, str]]:
         """Exact where they are few; otherwise the decimals of those that appear, with the rest in the JSON."""
         if len(self.constants) <= MOST_DEFINITIONS_SHOWN:
-            return [
-                (show(c), f"{show(c.definition)} = {mpmath.nstr(to_digits(c, 15), 15)}…")
-                for c in self.constants
-            ]
+            return [(show(c), f"{show(c.definition)} = {_decimal(c, 15)}…") for c in self.constants]
         shown = set().union(*(formula.atoms(Constant) for formula in self._formulas()))
-        return [(show(c), f"{mpmath.nstr(to_digits(c, 20), 20)}…") for c in self.constants if c in shown]
+        return [(show(c), f"{_decimal(c, 20)}…") for c in self.constants if c in shown]
 
     def _holds(self, point: sympy.Expr) -> bool:
         """False only if the point is certainly outside the domain."""
