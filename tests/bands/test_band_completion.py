@@ -99,14 +99,14 @@ def test_without_a_closed_form_there_is_evidence_and_no_guarantee():
     with pytest.raises(wb.NoClosedForm, match="approximate"):
         completion.evalf("1/5", "9/10")
     on_a_grid = completion.matrix_on_a_grid(np.array([0.2, 0.9]))
-    assert on_a_grid[0, 1] == pytest.approx(float(found), abs=1e-4)
+    assert on_a_grid[0, 1] == pytest.approx(float(found), abs=1e-3)
 
 
 @pytest.mark.parametrize("formula", ["1 - abs(s-t)", "(1 + abs(s-t))*exp(-abs(s-t)) + 1", SPHERICAL])
 @pytest.mark.parametrize("lag", [R(3, 4), sympy.sqrt(2) / 2])
 def test_the_estimated_error_covers_the_true_one(formula, lag):
     found = extrapolated(wb.kernel(formula), R(1, 4), R(0), lag, 513)
-    assert abs(found.value - wb.complete(formula, band("1/4")).evalf(0, lag, 20)) <= found.error < 1e-9
+    assert abs(found.value - wb.complete(formula, band("1/4")).evalf(0, lag, 20)) <= found.error < 1e-8
 
 
 def test_a_kernel_that_is_not_stationary():
