@@ -34,6 +34,7 @@ from workbench.continuum.solvers.representers.equations import Equations
 from workbench.continuum.solvers.representers.functionals import Density, Probe
 from workbench.continuum.solvers.representers.representer import Parts, Representer
 from workbench.domains.covers import Span
+from workbench.errors import InputError
 from workbench.formulas.algebra import tidy
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.branches import substitute
@@ -77,7 +78,11 @@ def predict_from(line: HalfLine, to: sympy.Expr, kernel: sympy.Expr, known: Assu
         for ends in ((end, end + direction * REACH), (to, end), (to, end + direction * REACH))
     )
     wide = Setting(kernel, known & Assumptions.read(REACH > 0), ((all_times,),))
-    if not (admission := admit(wide)).is_proved:
+    try:
+        admission = admit(wide)
+    except InputError as refusal:
+        raise InputError("the formula is not a covariance on the whole half-line", refusal.witness) from None
+    if not admission.is_proved:
         raise Obstructed("K is not proved to be a covariance on the whole half-line")
     found = _representer(wide.problem, line, near, ahead)
     proof = {
