@@ -7,23 +7,20 @@ K has the graph Ω if K(u, v) = <u,v>_W whenever W meets every path in Ω from u
 from dataclasses import replace
 from typing import Any
 
-import sympy
-
 from workbench.continuum.graphs.band import BandGraph
 from workbench.continuum.graphs.rectangles import UnionGraph, equations_of
 from workbench.continuum.limits import TIME_LIMIT
 from workbench.continuum.questions.canonical import is_canonical
-from workbench.continuum.questions.question import Question, decide
+from workbench.continuum.questions.question import decide
 from workbench.continuum.questions.unproved import without_proof
 from workbench.continuum.questions.verdicts import Verdict
 from workbench.continuum.reading import on_sets, setting_of
 from workbench.continuum.wording.sentences import say
 from workbench.deadline import Deadline
 from workbench.domains.covers import union
-from workbench.domains.regions import Band, Domain, Inequality, Rectangles, band, region
+from workbench.domains.regions import Band, Domain, Rectangles, as_band, region
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume
-from workbench.formulas.vocabulary import s, t
 
 
 def has_graph(
@@ -51,29 +48,24 @@ def has_graph(
         verdict = is_canonical(kernel, domain, assume, deadline, assume_covariance)
         return replace(verdict, claim=say("The squares of the cover make a graph of $K$"))
     source, known, _ = on_sets(kernel, (), assume)
-    question: Question
+    if (verdict := without_proof(source, say("The domain is a graph of $K$"), None)) is not None:
+        return verdict
     if isinstance(domain, Rectangles):
         times = union([side for pair in domain.sides for side in pair], known)
         if (times[0].low, times[-1].high) != domain.interval:
             raise InputError(f"a graph holds the diagonal, but the rectangles do not span {domain.interval}")
         setting = setting_of(source, known, (times,), assume_covariance)
-        question = UnionGraph(setting, domain.sides, equations_of(domain.sides))
-    else:
-        strip = _as_band(domain)
-        setting = setting_of(source, known, ((strip.interval,),), assume_covariance)
-        question = BandGraph(setting, strip.width, strip.interval)
-    unproved = without_proof(source, question.claim(), None)
-    return decide(question, deadline) if unproved is None else unproved
+        return decide(UnionGraph(setting, domain.sides, equations_of(domain.sides)), deadline)
+    strip = _as_band(domain)
+    setting = setting_of(source, known, ((strip.interval,),), assume_covariance)
+    return decide(BandGraph(setting, strip.width, strip.interval), deadline)
 
 
 def _as_band(domain: Domain) -> Band:
-    condition = domain.condition if isinstance(domain, Inequality) else None
-    if isinstance(condition, sympy.Le | sympy.Ge) and condition.lts == abs(s - t) and condition.gts.is_number:
-        domain = band(condition.gts, domain.interval)
-    if not isinstance(domain, Band):
+    if (strip := as_band(domain)) is None:
         raise InputError("a graph is decided for a cover, a band abs(s - t) <= δ, or a union of rectangles")
-    if domain.width == 0:
+    if strip.width == 0:
         raise InputError(
             "a band of width 0 joins no two times; `limiting_graph` says whether every wider one is a graph"
         )
-    return domain
+    return strip

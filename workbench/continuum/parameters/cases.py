@@ -20,14 +20,15 @@ from workbench.continuum.obstacles import Cause, Obstacle, or_obstacle
 from workbench.continuum.parameters.failures import failures
 from workbench.continuum.parameters.family import Family, Values
 from workbench.continuum.parameters.moving_lags import proof_without_cuts
-from workbench.continuum.parameters.splitting import of_position, splits
+from workbench.continuum.parameters.splitting import of_closed_ends, of_position, splits
 from workbench.continuum.proofs import Json
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.assumptions.bounds import Bound
+from workbench.formulas.assumptions.core import Case
 
 MAX_PARTS = 100
-# While the kernel's breaks still move among the times, few proofs can hold, and splitting is cheaper than trying all.
+# The first claims come from theorems and are cheap. Splitting where they say costs less than trying every witness.
 _CLAIMS_TRIED_EARLY = 3
 
 
@@ -41,6 +42,10 @@ class Part(NamedTuple):
     def bounds(self) -> tuple[Bound, ...]:
         fixed = (Bound(symbol, value, value, True, True) for symbol, value in self.values.items())
         return (*self.known.bounds, *fixed)
+
+    def narrowed_to(self, case: Case) -> "Part":
+        earlier = {symbol: value.xreplace(case.values) for symbol, value in self.values.items()}
+        return Part(case.assumptions, earlier | case.values)
 
 
 @dataclass(frozen=True)
@@ -70,25 +75,31 @@ def find_cases(question: Family, budget: Budget) -> Cases | Obstacle:
     waiting, holding, claims = [Part(known, {})], [], []
     for _ in range(MAX_PARTS):
         part = waiting.pop(0)
-        narrowed = question.within(*part)
-        decisive: list[sympy.Expr] = []
-        by_position = next(splits(of_position(narrowed), part.known), None)
-        candidates = itertools.islice(
-            _claims(narrowed, budget, decisive), _CLAIMS_TRIED_EARLY if by_position else None
-        )
-        if (claim := _confirmed(question, part, candidates)) is not None:
-            claims.append(claim)
-            holding += [part] if claim["claim"] == question.name else []
-        elif cases := by_position or next(splits(decisive, part.known), None):
-            for case in cases:
-                earlier = {symbol: value.xreplace(case.values) for symbol, value in part.values.items()}
-                waiting.append(Part(case.assumptions, earlier | case.values))
-        else:
-            return Obstacle(Cause.NOT_FOUND, f"the claim is open for {', '.join(map(str, part.bounds))}")
+        match _settle(question, part, budget):
+            case dict() as claim:
+                claims.append(claim)
+                holding += [part] if claim["claim"] == question.name else []
+            case list() as cases:
+                waiting += map(part.narrowed_to, cases)
+            case None:
+                return Obstacle(Cause.NOT_FOUND, f"the claim is open for {', '.join(map(str, part.bounds))}")
         if not waiting:
             certificate = copy.deepcopy({**question.setting.problem.header, "claims": claims})
             return Cases(known.symbols, _as_set(holding, known.symbols), certificate)
     return Obstacle(Cause.TOO_LARGE, f"the parameters fall into more than {MAX_PARTS} parts")
+
+
+def _settle(question: Family, part: Part, budget: Budget) -> Json | list[Case] | None:
+    """A claim that settles the question on the part; or else the cases into which to split it, if there are any."""
+    narrowed = question.within(*part)
+    decisive: list[sympy.Expr] = []
+    candidates = _claims(narrowed, budget, decisive)
+    return (
+        _confirmed(question, part, itertools.islice(candidates, _CLAIMS_TRIED_EARLY))
+        or next(splits(itertools.chain(of_position(narrowed), decisive), part.known), None)
+        or _confirmed(question, part, candidates)
+        or next(splits(itertools.chain(decisive, of_closed_ends(part.known)), part.known), None)
+    )
 
 
 def _confirmed(question: Family, part: Part, candidates: Iterator[Json]) -> Json | None:

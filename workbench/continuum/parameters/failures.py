@@ -26,7 +26,7 @@ from workbench.continuum.prediction import EXPLICIT, predict
 from workbench.continuum.problem import Problem
 from workbench.continuum.proofs import Json
 from workbench.continuum.solvers.predictor import Predictor
-from workbench.domains.covers import Span, union
+from workbench.domains.covers import Cover, Span
 from workbench.formulas.vocabulary import s, t
 
 # Higher powers of |s - t| belong to processes with more derivatives than anyone writes down.
@@ -44,10 +44,16 @@ class Failure(NamedTuple):
 
 def failures(question: Family) -> Iterator[Failure]:
     """Claims that contradict the question's. The last say that the formula is no covariance."""
-    for proof, decisive in _against(question):
-        yield Failure({"claim": f"never {question.name}", "proof": proof}, decisive)
+    problem = question.setting.problem
+    for name, place, equation in _needed_equations(question):
+        for proof, decisive in _of_separation(problem, *equation):
+            yield Failure({"claim": name, "proof": {**proof, **place}}, decisive)
+    if question.name == "unique" and isinstance(cover := _part(question, "cover"), Cover):
+        for p, (left, right) in enumerate(itertools.pairwise(cover.cliques)):
+            for proof, decisive in _of_determination(problem, left, right, cover.shared(p)):
+                yield Failure({"claim": "never unique", "proof": {**proof, "overlap": p}}, decisive)
     for times in squares_of(question):
-        yield from _of_covariance(question.setting.problem, times)
+        yield from _of_covariance(problem, times)
 
 
 def squares_of(question: Family) -> tuple[Spans, ...]:
@@ -59,24 +65,21 @@ def _part(question: Family, name: str) -> Any:
     return getattr(question, name)
 
 
-def _against(question: Family) -> Iterator[Failure]:
-    problem = question.setting.problem
-    if question.name == "independent":
-        yield from _of_separation(problem, *question.open_equation())
-    elif question.name == "band graph":
-        equation = question.open_equation()
-        for proof, decisive in _of_separation(problem, *equation):
-            yield Failure({**proof, "separator": proofs.ends(equation.given[0])}, decisive)
-    elif question.name in ("canonical", "unique"):
-        cover = _part(question, "cover")
-        for p in range(len(cover) - 1):
-            later, given = cover.intervals[p + 1 : p + 2], cover.shared(p)
-            found = (
-                _of_separation(problem, later, union(cover.intervals[: p + 1], problem.known), given)
-                if question.name == "canonical"
-                else _of_determination(problem, cover.intervals[p : p + 1], later, given)
-            )
-            yield from (Failure({**proof, "overlap": p}, decisive) for proof, decisive in found)
+def _needed_equations(question: Family) -> Iterator[tuple[str, Json, tuple[Spans, Spans, Spans]]]:
+    """Separation equations that the claim implies, each with the opposite claim and the fields that locate it there."""
+    match question.name:
+        case "independent":
+            yield "never independent", {}, question.open_equation()
+        case "band graph" | "canonical on a band":
+            equation = question.open_equation()
+            yield "never band graph", {"separator": proofs.ends(equation.given[0])}, equation
+        case "graph":
+            for index, equation in enumerate(_part(question, "equations")):
+                yield "never graph", {"split": index}, equation
+        case "canonical":
+            cover = _part(question, "cover")
+            for p, clique in enumerate(cover.cliques[1:]):
+                yield "never canonical", {"overlap": p}, (clique, cover.times(range(p + 1)), cover.shared(p))
 
 
 def _of_separation(problem: Problem, first: Spans, second: Spans, given: Spans) -> Iterator[Failure]:

@@ -16,6 +16,8 @@ from workbench.formulas.vocabulary import s, t
 
 # How many special values of the parameters an undecided family is tried at.
 _SPECIAL_INSTANCES = 12
+# A lag that may shrink to 0 makes ever more cuts, and splitting by their order would not end.
+_CUTS_ORDERED = 16
 
 
 def splits(formulas: Iterable[sympy.Expr], known: Assumptions) -> Iterator[list[Case]]:
@@ -61,13 +63,20 @@ def of_position(question: Family) -> Iterator[sympy.Expr]:
     yield from (lag - (x - y) for lag in pieces.lags for x, y in itertools.permutations(ends, 2))
     if equation is not None:
         yield from variances(problem, [end for span in equation.given for end in span])
-    if any(x.free_symbols for x in pieces.lags) and not isinstance(
-        grid := or_obstacle(pieces.grid, spans), Obstacle
-    ):
+    if not any(lag.free_symbols for lag in pieces.lags):
+        return
+    if not isinstance(grid := or_obstacle(pieces.grid, spans), Obstacle) and len(grid.cuts) <= _CUTS_ORDERED:
         # Steps of a lag make more cuts. Each must keep its place among the others, and stay in or out of the times.
         steps = (cut + sense * lag for cut in grid.cuts for lag in grid.lags for sense in (1, -1))
         in_order = problem.sample.sorted([*grid.cuts, *steps])
         yield from (later - earlier for earlier, later in itertools.pairwise(in_order))
+
+
+def of_closed_ends(known: Assumptions) -> Iterator[sympy.Expr]:
+    """Formulas that vanish at the ends which the parameters attain, where a kernel often degenerates."""
+    for bound in known.bounds:
+        yield from [bound.symbol - bound.low] if bound.has_low else []
+        yield from [bound.symbol - bound.high] if bound.has_high else []
 
 
 def special_instances(question: Family) -> Iterator[Setting]:

@@ -25,7 +25,7 @@ from workbench.continuum.setting import Setting
 from workbench.continuum.solvers.predictor import Predictor
 from workbench.continuum.wording.sentences import Sentence, equation, joined, listed, lowered, say
 from workbench.deadline import Deadline
-from workbench.domains.covers import Cover, Span
+from workbench.domains.covers import CliqueTree, Span
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assumptions
 from workbench.formulas.branches import substitute
@@ -104,8 +104,8 @@ def _with(part: Any, known: Assumptions, values: Values) -> Any:
     if isinstance(part, Setting):
         kernel, squares = substitute(part.kernel, values), _with(part.squares, known, values)
         return Setting(kernel, known, squares, None if values else part.derivation, part.is_asserted)
-    if isinstance(part, Cover):
-        return replace(part, intervals=_with(part.intervals, known, values), assumptions=known)
+    if isinstance(part, CliqueTree):
+        return part.subs(values, known)
     if isinstance(part, Span):
         return part.subs(values)
     return tuple(_with(x, known, values) for x in part) if type(part) is tuple else part

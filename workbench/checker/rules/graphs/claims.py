@@ -26,8 +26,7 @@ def _band(claim: Json, scope: Scope) -> Established:
 def _rectangles(claim: Json, scope: Scope) -> Established:
     is_true, graph = claim["claim"] == "graph", RectangleGraph(claim["rectangles"], scope)
     grounds = (require_graph if is_true else require_not_graph)(graph, claim["proof"])
-    listed = ", ".join(f"{shown([first])} × {shown([second])}" for first, second in claim["rectangles"])
-    statement = f"the union of {listed} and their mirror images is {'' if is_true else 'not '}a graph of K"
+    statement = f"{graph} is {'' if is_true else 'not '}a graph of K"
     return Established(statement, grounds, [graph.times()], "the sides of the rectangles together")
 
 

@@ -16,9 +16,10 @@ from workbench.checker.rules.graphs.antilocality import ANTILOCALITY, require_fr
 from workbench.checker.rules.graphs.intervals import closed
 from workbench.checker.rules.graphs.kinks import analytic_branch, kink, require_regular_kink, signs_by
 from workbench.checker.rules.graphs.rank import RANK, require_high_rank
+from workbench.checker.rules.graphs.rectangles import RectangleGraph
 from workbench.checker.rules.prediction import grid_of, require_separated
 from workbench.checker.rules.representer import Functional
-from workbench.checker.rules.serrated import Serrated
+from workbench.checker.rules.serrated import Serrated, read_cover
 from workbench.checker.rules.witness import EXACT
 from workbench.checker.statements import ClaimRule, Established, shown
 
@@ -82,11 +83,19 @@ def _never_independent(claim: Json, scope: Scope) -> Established:
 
 
 def _never_canonical(claim: Json, scope: Scope) -> Established:
-    cover, proof = Serrated(claim["cover"], scope), claim["proof"]
+    cover, proof = read_cover(claim["cover"], scope), claim["proof"]
     p = cover.overlap_number(proof["overlap"])
     return Established(
-        f"K is not its own canonical completion on the cover {shown(claim['cover'])}",
-        _require_dependent([cover.intervals[p + 1]], cover.union(0, p), cover.overlaps[p], proof, scope),
+        f"K is not its own canonical completion on the cover {cover}",
+        _require_dependent(cover.cliques[p + 1], cover.times(range(p + 1)), cover.overlaps[p], proof, scope),
+    )
+
+
+def _never_graph(claim: Json, scope: Scope) -> Established:
+    graph, proof = RectangleGraph(claim["rectangles"], scope), claim["proof"]
+    return Established(
+        f"K is not a covariance that has as a graph {graph}",
+        _require_dependent(*graph.split(proof["split"]), proof, scope),
     )
 
 
@@ -136,6 +145,7 @@ def _never_covariance(claim: Json, scope: Scope) -> Established:
 CLAIMS: dict[str, ClaimRule] = {
     "never independent": _never_independent,
     "never canonical": _never_canonical,
+    "never graph": _never_graph,
     "never band graph": _never_band_graph,
     "never unique": _never_unique,
     "never covariance": _never_covariance,

@@ -21,6 +21,7 @@ from workbench.checker.algebra.terms import require
 from workbench.checker.rules.graphs.intervals import WEAK_UNION, closed
 from workbench.checker.rules.prediction import require_separated
 from workbench.checker.rules.witness import require_dependent
+from workbench.checker.statements import shown
 
 MAX_SEPARATORS = 500
 SEPARATORS = "the list of all minimal separators, which the checker generated"
@@ -39,7 +40,7 @@ class RectangleGraph:
     """The `cells` from left to right, and the `neighbours` of each, by number."""
 
     def __init__(self, rectangles: list[Any], scope: Scope) -> None:
-        self.scope = scope
+        self.scope, self._rectangles = scope, rectangles
         pairs = [scope.intervals(sides) for sides in rectangles]
         sides = [side for pair in pairs for side in pair]
         ends = tuple(end for side in sides for end in side[:2])
@@ -55,6 +56,10 @@ class RectangleGraph:
         for number, cell in enumerate(self.cells):
             require(number in self.neighbours[number], f"the rectangles miss the diagonal beside {cell.low}")
 
+    def __str__(self) -> str:
+        listed = ", ".join(f"{shown([first])} × {shown([second])}" for first, second in self._rectangles)
+        return f"the union of {listed} and their mirror images"
+
     def times(self) -> list[Segment]:
         return self._closure(frozenset(range(len(self.cells))))
 
@@ -67,6 +72,11 @@ class RectangleGraph:
                 later = frozenset().union(*parts[index + 1 :])
                 found.append(Split(*map(self._closure, (part, later, separator))))
         return found
+
+    def split(self, number: Any) -> Split:
+        """The one that a certificate names."""
+        splits = self.splits()
+        return splits[whole(number, range(len(splits)))]
 
     def _within(self, side: Segment) -> Vertices:
         return frozenset(number for number, cell in enumerate(self.cells) if self.scope.holds([side], cell))
@@ -113,5 +123,4 @@ def require_graph(graph: RectangleGraph, proof: dict[str, Any]) -> set[str]:
 
 
 def require_not_graph(graph: RectangleGraph, proof: dict[str, Any]) -> set[str]:
-    splits = graph.splits()
-    return require_dependent(*splits[whole(proof["split"], range(len(splits)))], proof, graph.scope)
+    return require_dependent(*graph.split(proof["split"]), proof, graph.scope)
