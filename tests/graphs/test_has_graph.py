@@ -72,3 +72,8 @@ def test_a_witness_against_a_grid():
 def test_bad_domains_are_refused(domain, message):
     with pytest.raises(wb.InputError, match=message):
         wb.has_graph("brownian", domain)
+
+
+def test_a_python_function_is_undecided():
+    assert wb.has_graph(lambda s, t: min(s, t), band("1/4")).status == "undecided"
+    assert wb.limiting_graph(lambda s, t: min(s, t)).verdict.status == "undecided"

@@ -7,6 +7,7 @@ import workbench as wb
 from workbench.continuum.questions import question
 
 OVERLAP, POINT = "0:3/5, 2/5:1", "0:1/2, 1/2:1"
+SQUARES = wb.domains.rectangles([("0:3/5", "0:3/5"), ("2/5:1", "2/5:1")])
 HALF = Rational(1, 2)
 FRACTIONAL = "(s^(2*c) + t^(2*c) - |s-t|^(2*c))/2"
 
@@ -22,6 +23,30 @@ FRACTIONAL = "(s^(2*c) + t^(2*c) - |s-t|^(2*c))/2"
         (wb.is_canonical, FRACTIONAL, [OVERLAP], "0 < c < 1", FiniteSet(HALF)),
         (wb.is_canonical, "exp(-|s-t|^c)", [OVERLAP], "0 < c <= 2", FiniteSet(1, 2)),
         (wb.is_canonical, "exp(-c*|s-t|)", [OVERLAP], "c > 0", Interval.open(0, oo)),
+        (
+            wb.is_canonical,
+            "max(0, 1 - |s-t|/c)",
+            ["0:2/5, 3/5:1"],
+            "c > 0",
+            Interval.Lopen(0, Rational(1, 5)),
+        ),
+        (
+            wb.is_canonical,
+            "min(s,t) + max(0, s-c)*max(0, t-c)",
+            [OVERLAP],
+            "1/5 < c < 1",
+            Interval.Ropen(Rational(2, 5), 1),
+        ),
+        (wb.is_canonical, "exp(-|s-t|) + c", ["0:3/5; 0, 2/5:1"], "c >= 0", FiniteSet(0)),
+        (wb.is_canonical, "cos(c*(s-t))", [POINT], "0 <= c <= 1", FiniteSet(0)),
+        (
+            wb.is_independent,
+            "exp(-|s-t|) + c*exp(-2*|s-t|)",
+            ["1/5", "9/10", "1/2"],
+            "c >= -1/2",
+            FiniteSet(0),
+        ),
+        (wb.has_graph, "1 - c*|s-t|", [SQUARES], "0 <= c <= 1", FiniteSet(0)),
         (wb.is_unique, "exp(-(s-t)^2) + c*min(s,t)", [OVERLAP], "c >= 0", FiniteSet(0)),
         (wb.is_unique, "s*t + c*s^2*t^2", [POINT], "c >= 0", FiniteSet(0)),
         (wb.is_independent, "min(s,t) + c*s^2*t^2", ["1/5", "9/10", "2/5:3/5"], "c >= 0", FiniteSet(0)),
@@ -61,7 +86,7 @@ def test_a_family_that_fails_at_one_value_is_refuted_there():
 
 def test_no_set_is_guessed():
     assert wb.is_canonical("brownian", OVERLAP).holds_for is None
-    # The least c for which this is a covariance on 0:1 is the root of a transcendental equation.
+    # The least c for which this is a covariance has no closed form.
     assert wb.is_covariance("exp(-|s-t|) + c*exp(-(s-t)^2)", "0:1", assume="-1 <= c <= 0").holds_for is None
 
 

@@ -1,5 +1,6 @@
 """The form of a kernel beside the diagonal, as the checker's theorems about kinks want it written."""
 
+import contextlib
 import functools
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -8,9 +9,11 @@ import sympy
 
 from workbench.checker.rules.graphs.kinks import HIGHEST_ORDER
 from workbench.continuum import proofs
+from workbench.continuum.obstacles import Obstructed
 from workbench.continuum.piecewise.cells import Segment
 from workbench.continuum.problem import Problem
 from workbench.domains.covers import Span
+from workbench.formulas.algebra import factored
 from workbench.formulas.constants import released
 from workbench.formulas.vocabulary import s, t
 
@@ -41,7 +44,11 @@ class FractionalKink(NamedTuple):
 
 
 def in_factors(expression: sympy.Expr) -> sympy.Expr:
-    return sympy.factor(sympy.expand(sympy.together(released(expression)), deep=True))
+    """With the constants written out, so that the signs of the factors can be told."""
+    if not expression.has(sympy.nan, sympy.zoo, sympy.oo, -sympy.oo):
+        with contextlib.suppress(ZeroDivisionError):
+            return released(factored(expression))
+    raise Obstructed("the kernel is not defined at a time that is needed")
 
 
 def upper_branch(problem: Problem, side: Span) -> sympy.Expr:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 import sympy
 
-from workbench.continuum.obstacles import Obstacle, or_obstacle
+from workbench.continuum.obstacles import Cause, Obstructed
 from workbench.continuum.parameters.failures import failures, squares_of, variances
 from workbench.continuum.parameters.family import Family
 from workbench.continuum.setting import Setting
@@ -63,9 +63,9 @@ def of_position(question: Family) -> Iterator[sympy.Expr]:
     yield from (lag - (x - y) for lag in pieces.lags for x, y in itertools.permutations(ends, 2))
     if equation is not None:
         yield from variances(problem, [end for span in equation.given for end in span])
-    if not any(lag.free_symbols for lag in pieces.lags):
-        return
-    if not isinstance(grid := or_obstacle(pieces.grid, spans), Obstacle) and len(grid.cuts) <= _CUTS_ORDERED:
+    if any(lag.free_symbols for lag in pieces.lags):
+        if len((grid := pieces.grid(spans)).cuts) > _CUTS_ORDERED:
+            raise Obstructed("a lag that is a parameter makes too many cuts", Cause.TOO_LARGE)
         # Steps of a lag make more cuts. Each must keep its place among the others, and stay in or out of the times.
         steps = (cut + sense * lag for cut in grid.cuts for lag in grid.lags for sense in (1, -1))
         in_order = problem.sample.sorted([*grid.cuts, *steps])
