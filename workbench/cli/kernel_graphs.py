@@ -1,5 +1,6 @@
 """`workbench has-graph` and `workbench limiting-graph`: the graph of a kernel, with a proof."""
 
+import itertools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
@@ -74,7 +75,8 @@ def _region(
         raise InputError("give either --band, perhaps with --on, or else --cover and --rectangle")
     if cover and not rectangles:
         return cover
-    squares = [(side, side) for side in domains.cover(cover).intervals] if cover else []
+    cliques = domains.cover(cover).cliques if cover else ()
+    squares = [sides for clique in cliques for sides in itertools.combinations_with_replacement(clique, 2)]
     return domains.rectangles([*squares, *(sides.split(",") for sides in rectangles or [])])
 
 

@@ -1,5 +1,7 @@
 """Pictures of a limiting graph, and of a graph that a kernel has or lacks."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
@@ -56,13 +58,18 @@ def plot_graph_verdict(region: Domain | str, verdict: Verdict) -> Figure:
     'A graph of K: refuted'
     """
     region = domain(region)
-    edges = np.linspace(*np.array(region.interval, dtype=float), _STEPS + 1)
+    edges = np.linspace(float(region.interval.low), float(region.interval.high), _STEPS + 1)
     figure, (axes,) = style.panels(width=4.6, height=4.8)
     inside = pattern(region, grid=(edges[1:] + edges[:-1]) / 2)
     axes.pcolormesh(edges, edges, inside, cmap=ListedColormap(["white", style.SKY]), vmin=0, rasterized=True)
     if isinstance(witness := verdict.witness, Witness):
         for number, (low, high) in enumerate(np.array(witness.given, dtype=float)):
-            look = {"facecolor": "none", "edgecolor": style.GREY, "hatch": "///", "linewidth": 0.8}
+            look: dict[str, Any] = {
+                "facecolor": "none",
+                "edgecolor": style.GREY,
+                "hatch": "///",
+                "linewidth": 0.8,
+            }
             axes.axvspan(low, high, label=None if number else "separator", **look)
             axes.axhspan(low, high, **look)
         pair = [float(witness.s), float(witness.t)]

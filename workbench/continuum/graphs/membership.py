@@ -48,8 +48,8 @@ def has_graph(
         verdict = is_canonical(kernel, domain, assume, deadline, assume_covariance)
         return replace(verdict, claim=say("The squares of the cover make a graph of $K$"))
     source, known, _ = on_sets(kernel, (), assume)
-    if (verdict := without_proof(source, say("The domain is a graph of $K$"), None)) is not None:
-        return verdict
+    if (unproved := without_proof(source, say("The domain is a graph of $K$"), None)) is not None:
+        return unproved
     if isinstance(domain, Rectangles):
         times = union([side for pair in domain.sides for side in pair], known)
         if (times[0].low, times[-1].high) != domain.interval:

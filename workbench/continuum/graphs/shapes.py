@@ -1,6 +1,7 @@
 """The search for the least limiting graph: one function for each shape that the checker has a theorem for."""
 
 import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 import sympy
@@ -16,8 +17,9 @@ from workbench.continuum.obstacles import Cause, Obstacle, or_obstacle
 from workbench.continuum.parameters.local_form import fractional_kink, terms_in_s_alone, upper_branch
 from workbench.continuum.piecewise.cells import Segment
 from workbench.continuum.piecewise.gates import poles
+from workbench.continuum.problem import Problem
 from workbench.continuum.questions.question import Equation, Outcome
-from workbench.continuum.separation import prove_separation
+from workbench.continuum.separation import Separation, prove_separation
 from workbench.continuum.setting import Setting
 from workbench.continuum.wording.sentences import Sentence, formula, joined, listed, say
 from workbench.domains.covers import Span
@@ -106,13 +108,10 @@ def _diagonal(
     setting: Setting, times: Span, cuts: tuple[sympy.Expr, ...], budget: Budget
 ) -> Found | Obstacle:
     problem, separations = setting.problem, []
-    for cell in problem.sample.cells(Segment(*times), cuts):
-        if cell.is_point:
-            continue
-        # Fixed ends are much cheaper than moving ones, and most kernels fail on them already.
-        for moved, ends in ((problem, evenly_inside(cell, 2)), with_moving_ends(problem, 2, cell)):
-            if isinstance(found := prove_separation(moved, *across(*ends, times), budget), Obstacle):
-                return found
+    for cell in (cell for cell in problem.sample.cells(Segment(*times), cuts) if not cell.is_point):
+        found = _for_all_ends(problem, 2, cell, lambda a, b: across(a, b, times), budget)
+        if isinstance(found, Obstacle):
+            return found
         separations.append(found)
     proof = {
         "by": "intervals",
@@ -123,6 +122,18 @@ def _diagonal(
     return Found(
         Shape(), Outcome(proof, say("Every interval separates its past from its future."), predictors)
     )
+
+
+def _for_all_ends(
+    problem: Problem, count: int, within: Span | Segment, equation: Callable[..., Equation], budget: Budget
+) -> Separation | Obstacle:
+    """Prove an equation for all increasing ends. Fixed ones are much cheaper, and most kernels fail on them already."""
+    if isinstance(
+        fixed := prove_separation(problem, *equation(*evenly_inside(within, count)), budget), Obstacle
+    ):
+        return fixed
+    moved, ends = with_moving_ends(problem, count, within)
+    return prove_separation(moved, *equation(*ends), budget)
 
 
 def _of_spline(setting: Setting, times: Span, cuts: tuple[sympy.Expr, ...]) -> Found | Obstacle:
@@ -163,15 +174,17 @@ def _rational(term: Term) -> sympy.Rational:
 
 
 def _corners(setting: Setting, times: Span) -> Found | Obstacle:
-    problem = setting.problem
-    for moved, (a, b, c, d) in ((problem, evenly_inside(times, 4)), with_moving_ends(problem, 4, times)):
-        outside, given = (Span(times.low, a), Span(d, times.high)), (Span(a, b), Span(c, d))
-        if isinstance(found := prove_separation(moved, (Span(b, c),), outside, given, QUICK), Obstacle):
-            return found
-    ends = evenly_inside(times, 4)[1:3]
+    def between_and_outside(a: sympy.Expr, b: sympy.Expr, c: sympy.Expr, d: sympy.Expr) -> Equation:
+        return Equation((Span(b, c),), (Span(times.low, a), Span(d, times.high)), (Span(a, b), Span(c, d)))
+
+    if isinstance(found := _for_all_ends(setting.problem, 4, times, between_and_outside, QUICK), Obstacle):
+        return found
+    _, start, stop, _ = evenly_inside(times, 4)
     reason = say("Every two intervals separate what lies between them from the rest. One alone does not:")
     proof = {"by": "corners", "separation": found.proof}
-    return _witnessed(Shape(points=(tuple(times),)), proof, reason, ends, across(*ends, times), setting)
+    return _witnessed(
+        Shape(points=(tuple(times),)), proof, reason, [start, stop], across(start, stop, times), setting
+    )
 
 
 def _whole_square(setting: Setting, times: Span) -> Found | Obstacle:

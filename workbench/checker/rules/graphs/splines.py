@@ -21,8 +21,10 @@ vanishes on a separator splits into its parts, and by the formula they are ortho
 equation. Near each point of the graph two bumps have an inner product that is not 0, so no point can be left out.
 """
 
+import functools
 import itertools
 import math
+import operator
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpq_mpoly_ctx
@@ -110,7 +112,7 @@ class Spline:
     def _free_jets(self, jets: list[Jet]) -> tuple[list[Jet], fmpq_mat]:
         """A basis of the jets at each cut, and the matrix that gives all the jets from those."""
         free: list[Jet] = []
-        weights = {}
+        weights: dict[tuple[Jet, Jet], fmpq] = {}
         for _, group in itertools.groupby(jets, key=lambda jet: jet.place):
             at_cut = list(group)
             # A row of the reduced echelon form says how much of its pivot's jet each jet holds.
@@ -176,10 +178,11 @@ def _polynomial(term: Term) -> fmpq_mpoly:
     if term in (S, T):
         return _S if term is S else _T
     if term.op in ("add", "mul"):
-        parts = map(_polynomial, term.args)
-        return sum(parts) if term.op == "add" else math.prod(parts)
-    if term.op == "pow" and (term.args[1].whole or 0) > 0:
-        return _polynomial(term.args[0]) ** term.args[1].whole
+        return functools.reduce(
+            operator.add if term.op == "add" else operator.mul, map(_polynomial, term.args)
+        )
+    if term.op == "pow" and (exponent := term.args[1].whole or 0) > 0:
+        return _polynomial(term.args[0]) ** exponent
     return _POLYNOMIALS.constant(_rational(term))
 
 
