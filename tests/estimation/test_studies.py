@@ -113,6 +113,14 @@ def test_only_the_chosen_models_are_averaged(models, names):
     assert all(names in name for name in wb.estimate(FRAME, models=models).choices["models"])
 
 
+def test_a_long_period_is_found_if_the_user_vouches_for_one():
+    frame = simulate(lambda s, t: np.exp(-2 * np.sin(np.pi * (s - t) / 0.7) ** 2), 200, grid=21)
+    told, untold = (
+        wb.estimate(frame, models=models).covariance([0.1, 0.8])[0, 1] for models in ("periodic", None)
+    )
+    assert told > 0.7 and untold < 0.4
+
+
 def test_validation_finds_the_error_that_theory_gives():
     found = wb.estimate(simulate(kernel, 400, grid=5, window=1), method="spectral").validate()
     correlation = kernel(0, 0.25)

@@ -137,7 +137,11 @@ class ModelSearch:
         self.fitted.sort(key=self._merit, reverse=True)
 
     def _merit(self, candidate: Candidate, guarded: bool = True) -> float:
-        """The log posterior odds of a model; unless `guarded`, without the costs of what it claims off Ω."""
+        """The log posterior odds of a model; unless `guarded`, without the costs of what it claims off Ω.
+
+        Models that the user chose bear no such costs.
+        """
+        guarded = guarded and self.allowed is None
         subjects, seen_lag = (self.patterns.subjects, self.seen_lag) if guarded else (0, np.inf)
         return float(
             candidate.evidence
