@@ -105,3 +105,12 @@ def test_the_command(run):
     assert answer["at"]["evidence"]["value"].startswith("0.58197185757")
     assert run("recheck", "proof.json").returncode == 0
     assert "either" in run("verify", "triangle", "--band", "1/2", "--cover", "0:1").stderr
+
+
+def test_a_completion_is_proved_to_be_a_covariance():
+    certificate = proof_of(wb.is_covariance(wb.complete("exp(-abs(s-t)) + 1", band("2/5"))))
+    proof = certificate["claims"][0]["proof"]
+    assert proof["by"] == "band completion" and is_unconditional(certificate)
+    assert not wb.recheck({**certificate, "kernel": "1 + exp(-abs(s - t))"}).valid
+    proof["steps"] = 1
+    assert not wb.recheck(certificate).valid

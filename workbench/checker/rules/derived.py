@@ -16,6 +16,8 @@ from workbench.checker.algebra.pieces import S, T, pairs, parts, require_equal, 
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import ZERO, require
+from workbench.checker.rules.bands.existence import require_completion
+from workbench.checker.rules.bands.windows import Windows
 from workbench.checker.rules.covariance import proofs
 from workbench.checker.rules.half_line import HalfLine
 from workbench.checker.rules.observation import require_remainder_of_observation
@@ -58,6 +60,14 @@ def _completion(proof: dict[str, Any], scope: Scope) -> list[Segment]:
     return cover.times()
 
 
+def _band_completion(proof: dict[str, Any], scope: Scope) -> list[Segment]:
+    band = Windows(proof, scope.about(proof["source"]))
+    is_valid = is_covariance_on_each(band.stretches(proof), proof["covariance"], band.scope)
+    require(is_valid, "the source is not proved a covariance")
+    require_completion(band, proof, scope)
+    return [band.times]
+
+
 def _conditioning(proof: dict[str, Any], scope: Scope) -> list[Segment]:
     times, source = scope.intervals(proof["on"]), scope.about(proof["source"])
     given = scope.intervals(proof["given"])
@@ -98,5 +108,6 @@ RULES_OF_DERIVATION: dict[str, Callable[[dict[str, Any], Scope], list[Segment]]]
     "observation": _observation,
     "half-line": _half_line,
     "completion": _completion,
+    "band completion": _band_completion,
     "conditioning": _conditioning,
 }

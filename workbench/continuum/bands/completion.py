@@ -55,7 +55,8 @@ class BandCompletion(Patched):
             return
         found = banded(setting_of(source, known, ()), band, deadline)
         assumed = () if found.is_proved else (ASSUMPTION,)
-        super().__init__(Continuing(found), found.setting.kernel, (band.interval,), known, deadline, assumed)
+        self.derivation = search = Continuing(found)
+        super().__init__(search, found.setting.kernel, (band.interval,), known, deadline, assumed)
 
     def subs(self, **values: Any) -> "BandCompletion":
         """The completion for these values of some parameters, worked out afresh in case they are special.

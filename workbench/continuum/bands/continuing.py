@@ -10,17 +10,19 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.rules.bands.delay_equation import DelayEquation
 from workbench.checker.rules.bands.windows import Windows
 from workbench.checker.rules.graphs.band import require_band
+from workbench.continuum import proofs
+from workbench.continuum.admission import admit
 from workbench.continuum.bands.roots import RootPart
 from workbench.continuum.bands.windows import Banded
 from workbench.continuum.closed_forms.adviser import SympyAdviser
 from workbench.continuum.closed_forms.regions import Derived, Region
 from workbench.continuum.closed_forms.translation import Translator, parameters_of
 from workbench.continuum.graphs.band import BandGraph
-from workbench.continuum.limits import Budget
+from workbench.continuum.limits import USUAL, Budget
 from workbench.continuum.obstacles import Cause, Obstacle, or_obstacle
-from workbench.continuum.piecewise.cells import Segment
+from workbench.continuum.piecewise.cells import Segment, Spans
 from workbench.continuum.prediction import EXPLICIT, obstacles_in, predict, written
-from workbench.continuum.problem import problem_for
+from workbench.continuum.problem import Problem, problem_for
 from workbench.continuum.proofs import Json
 from workbench.domains.covers import Span
 from workbench.domains.regions import Band
@@ -52,6 +54,20 @@ class Continuing:
 
     def without_formulas(self, obstacle: Obstacle) -> Derived:
         return without_formulas(self.banded.band, obstacle)
+
+    def covariance_proof(self, problem: Problem, times: Spans) -> Json | None:
+        """That the completion, which is the problem's kernel, is a covariance: it solves the delay equation."""
+        setting = self.banded.setting
+        if problem.kernel == setting.kernel or isinstance(prediction := self._prediction(USUAL), Obstacle):
+            return None
+        return {
+            "by": "band completion",
+            "source": proofs.text(setting.kernel),
+            "covariance": admit(setting).proofs,
+            **self.banded.fields(),
+            "steps": steps_of(self.banded.band),
+            "prediction": prediction,
+        }
 
     def _is_unchanged(self, budget: Budget) -> bool:
         """Whether the band is proved to be a graph of K. That supposes K to be a covariance on the whole interval."""

@@ -18,6 +18,7 @@ from workbench.arithmetic.ball import to_mpmath
 from workbench.arithmetic.precision import working_precision
 from workbench.continuum.bands.grids import PeriodicGrids, offsets
 from workbench.continuum.evidence import Evidence
+from workbench.continuum.obstacles import Obstacle, or_obstacle
 from workbench.continuum.piecewise.gates import breaks
 from workbench.errors import InputError
 from workbench.formulas.evaluation import enclose
@@ -62,7 +63,7 @@ _FEWEST_GRIDS, _FEWEST_IF_FINE, _MANY_PIECES = 8, 5, 16
 _PRODUCTS, _AIMS = 2e7, ((1e6, 1e-10), (math.inf, 2e-9))
 # The grids that follow the kernel's lags are used if the coarsest ones take no more products than this.
 _PRODUCTS_FOR_KINKS = 6e7
-# If the relative error stays above this, no series fits, and the scatter of the grids themselves is the estimate.
+# If kinks may have been missed and the relative error stays above this, the scatter of the grids is the estimate.
 _UNSETTLED = 1e-6
 # Two grids back the step is about a third longer. An error like √step has then moved by a seventh of itself.
 _SAFETY = 10
@@ -131,7 +132,8 @@ def extrapolated(
         error, limit, steps = min(estimates, key=lambda estimate: estimate[0])
         # Should a finer grid disagree by more than its own error, the earlier one had only seemed to settle.
         error = max(error, *(float(abs(other - limit)) - own for own, other, n in estimates if n >= steps))
-        if error > _UNSETTLED * max(abs(float(limit)), negligible):
+        may_miss_kinks = not follows_kinks or isinstance(kernel, NumericalKernel)
+        if may_miss_kinks and error > _UNSETTLED * max(abs(float(limit)), negligible):
             finer_half = list(values.values())[len(values) // 2 :]
             error = max(error, _SAFETY * max(float(abs(value - limit)) for value in finer_half))
         error += _SAFETY * float(abs(grids.value(steps, 4 * ridge) - values[steps]))
@@ -142,11 +144,12 @@ def extrapolated(
 
 def _grids(kernel: Kernel, width: sympy.Expr, x: sympy.Expr, y: sympy.Expr) -> tuple[PeriodicGrids, bool]:
     """The grids, and whether they hold all the kinks of the kernel that are known."""
-    cuts, lags = ((), ()) if isinstance(kernel, NumericalKernel) else breaks(kernel.expression)[:2]
+    kinks = ((), ()) if isinstance(kernel, NumericalKernel) else or_obstacle(breaks, kernel.expression)
+    cuts, lags = ((), ()) if isinstance(kinks, Obstacle) else kinks[:2]
     ends = [sympy.S.Zero, y - x]
     inner_cuts = [cut - x for cut in cuts if x < cut < y]
     found = offsets([*ends, *inner_cuts], [lag for lag in lags if 0 < abs(lag) < width], width)
-    if found is not None:
+    if found is not None and not isinstance(kinks, Obstacle):
         grids = PeriodicGrids(kernel, x, y, width, found)
         if sum(map(grids.work, _STEPS[: _fewest(grids)])) <= _PRODUCTS_FOR_KINKS:
             return grids, True
