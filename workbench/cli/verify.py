@@ -17,6 +17,7 @@ from workbench.cli.proving import (
     echo,
     one_format,
     save_picture,
+    shown,
     values_to_draw,
     write_certificate,
 )
@@ -105,11 +106,11 @@ def verify(
         print(f"For $s \\le t$, the canonical completion is\n\\[\n{completion.latex()}\n\\]")
         print(
             *([] if value is None else [as_latex(value.sentence)]),
-            *(v.latex() for v in verdicts.values()),
+            *(shown(verdict, latex) for verdict in verdicts.values()),
             sep="\n\n",
         )
     else:
-        answers_in_words = ("\n".join([repr(v), *v.where_it_holds()]) for v in verdicts.values())
+        answers_in_words = (shown(verdict, latex) for verdict in verdicts.values())
         digits = [] if value is None else [value.sentence]
         print(f"K(s,t) = {source}\n{kind}: {omega}", completion, *digits, *answers_in_words, sep="\n\n")
 

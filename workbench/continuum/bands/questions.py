@@ -12,7 +12,7 @@ from workbench.continuum.graphs.band import BandGraph
 from workbench.continuum.limits import Budget
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.partial import PartialCovariance
-from workbench.continuum.questions.question import Equation, Outcome, Question, decide, with_cases
+from workbench.continuum.questions.question import Equation, Outcome, Question, decide
 from workbench.continuum.questions.unique import Unique
 from workbench.continuum.questions.unproved import without_proof
 from workbench.continuum.questions.verdicts import Verdict
@@ -56,11 +56,7 @@ def ask(
     if (verdict := without_proof(source, kind.in_words(True), None)) is not None:
         return verdict
     found = banded(setting_of(source, known, (), assume_covariance), band, deadline)
-    verdict = decide(kind(found.setting, found), deadline)
-    if kind is CanonicalOnBand and verdict.certificate is None and found.is_on_the_whole_interval:
-        # The claim holds for exactly those parameters for which the band is a graph.
-        return with_cases(verdict, BandGraph(found.setting, band.width, band.interval), deadline)
-    return verdict
+    return decide(kind(found.setting, found), deadline)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from workbench.checker.algebra.pieces import Grid, S, T, at, compare, pairs, require_symmetric
+from workbench.checker.algebra.pieces import Grid, S, T, at, branch, compare, pairs, require_symmetric
 from workbench.checker.algebra.scope import Scope, whole
 from workbench.checker.algebra.signs import Region
 from workbench.checker.algebra.terms import Term, require
@@ -30,7 +30,9 @@ class _NoAdvice:
 def require_completion(band: Windows, proof: dict[str, Any], scope: Scope) -> None:
     """The scope's kernel is the canonical completion of the band's own."""
     count, (low, high) = whole(proof["steps"], _STEPS), band.times[:2]
-    require(compare(low + band.width * (count + 1), high, scope.region) >= 0, "the steps do not reach the corner")
+    require(
+        compare(low + band.width * (count + 1), high, scope.region) >= 0, "the steps do not reach the corner"
+    )
     equation = DelayEquation(band, proof["prediction"], _NoAdvice())
     require(not equation.characteristic.names, "the roots of the characteristic polynomial cannot be written")
     formulas = [band.scope.kernel, *equation.steps(count)]
@@ -39,4 +41,5 @@ def require_completion(band: Windows, proof: dict[str, Any], scope: Scope) -> No
     require_symmetric(scope.kernel, [band.times], grid, scope.region)
     for region in pairs([band.times], grid, scope.region):
         step = sum(compare(T - S, lag, region) > 0 for lag in lags)
-        require(are_equal(scope.kernel, at(formulas[step], T, S), region), "the kernel is not the completion")
+        own, solved = branch(scope.kernel, region), at(formulas[step], T, S)
+        require(are_equal(own, solved, region), "the kernel is not the completion")
