@@ -1,7 +1,8 @@
-"""Continuity in mean square.
+"""Continuity in mean square, but for a nugget inside the cells.
 
 A process is continuous at a time p exactly if K(s, s) - 2 K(s, p) + K(p, p) tends to 0 as s tends to p. Its covariance
-is then continuous in both times, and a set of times tells as much as its closure.
+is then continuous in both times, and a set of times tells as much as its closure. A nugget that vanishes at the cuts
+is let through: every interval averages it out, and it adds nothing to the covariance of two different times.
 """
 
 from typing import Any
