@@ -1,0 +1,69 @@
+"""The squared norm of a function in H(K) on a set, and in H(K⋆) on a cover.
+
+Theorem (Aronszajn 1950). If L is admissible and L K(·, t) = f(t) for every t in the set, then f lies in H(K), and
+‖f‖² = Var(L X) = L f.
+
+Theorem (Waghmare and Panaretos 2022). A function lies in H(K⋆) exactly if it lies in H(K) on each interval of the
+cover. Its squared norm is then the sum of those on the intervals, less the sum of those on the overlaps.
+"""
+
+from typing import Any
+
+import flint
+
+from workbench.arithmetic.precision import working_precision
+from workbench.checker.algebra.balls import enclose
+from workbench.checker.algebra.pieces import require_symmetric
+from workbench.checker.algebra.scope import Scope, whole
+from workbench.checker.algebra.signs import Segment
+from workbench.checker.algebra.terms import Term, add, require
+from workbench.checker.rules.kinked.norm import enclose_squared_norm
+from workbench.checker.rules.norms import outside
+from workbench.checker.rules.norms.functionals import Variable
+from workbench.checker.rules.serrated import Serrated
+
+BITS = 2048  # above the accuracy of any enclosure
+# A number is exact, or known by a ball.
+Number = Term | flint.arb
+
+
+def as_ball(value: Number) -> flint.arb:
+    if isinstance(value, flint.arb):
+        return value
+    require(not value.symbols, "an enclosure needs a value for every parameter")
+    return enclose(value, {}, {})
+
+
+def representer_of(function: Term, times: list[Segment], proof: dict[str, Any], scope: Scope) -> Variable:
+    """The variable of a proof, verified to have the covariance f(t) with X_t."""
+    variable = Variable(proof, times, scope)
+    require_symmetric(scope.kernel, times, variable.grid, scope.region)
+    variable.require_covariance(function)
+    return variable
+
+
+def finite_norm(function: Term, times: list[Segment], proof: dict[str, Any], scope: Scope) -> Number:
+    """‖f‖² on a set."""
+    if proof["by"] == "representer":
+        return representer_of(function, times, proof, scope).applied_to(function)
+    return enclose_squared_norm(function, times, proof, scope)
+
+
+def norm_on_cover(function: Term, cover: Serrated, proof: dict[str, Any]) -> Number:
+    """‖f‖² in H(K⋆), from one proof for each interval and then one for each overlap that is not empty."""
+    sets = [(1, [interval]) for interval in cover.intervals] + [(-1, x) for x in cover.overlaps if x]
+    require(len(sets) == len(proof["terms"]), "there must be one proof for each interval and overlap")
+    terms = [
+        (sign, finite_norm(function, times, term, cover.scope))
+        for (sign, times), term in zip(sets, proof["terms"], strict=True)
+    ]
+    if all(isinstance(term, Term) for _, term in terms):
+        return add(*(term * sign for sign, term in terms))
+    with working_precision(BITS):
+        return sum((as_ball(term) * sign for sign, term in terms), flint.arb(0))
+
+
+def require_outside(function: Term, cover: Serrated, proof: dict[str, Any]) -> None:
+    """f lies outside H(K) on one interval of the cover."""
+    interval = cover.intervals[whole(proof["interval"], range(len(cover.intervals)))]
+    outside.RULES[proof["by"]](function, [interval], proof, cover.scope)
