@@ -20,6 +20,7 @@ from workbench.checker.rules.bands.existence import require_completion
 from workbench.checker.rules.bands.windows import Windows
 from workbench.checker.rules.covariance import proofs
 from workbench.checker.rules.half_line import HalfLine
+from workbench.checker.rules.norms.contraction import require_contraction, require_perturbation
 from workbench.checker.rules.observation import require_remainder_of_observation
 from workbench.checker.rules.prediction import RULES, grid_of, steps_along
 from workbench.checker.rules.separation import require_canonical
@@ -103,6 +104,16 @@ def _half_line(proof: dict[str, Any], scope: Scope) -> list[Segment]:
     return [half_line.ahead.closure]
 
 
+def _with_a_block(proof: dict[str, Any], scope: Scope) -> list[Segment]:
+    times, source = scope.intervals(proof["on"]), scope.about(proof["source"])
+    require(
+        is_covariance_on_each([times], proof["covariance"], source), "the source is not proved a covariance"
+    )
+    rule = require_contraction if proof["by"] == "contraction" else require_perturbation
+    rule(scope.kernel, times, proof, source)
+    return times
+
+
 RULES_OF_DERIVATION: dict[str, Callable[[dict[str, Any], Scope], list[Segment]]] = {
     "restriction": _restriction,
     "observation": _observation,
@@ -110,4 +121,6 @@ RULES_OF_DERIVATION: dict[str, Callable[[dict[str, Any], Scope], list[Segment]]]
     "completion": _completion,
     "band completion": _band_completion,
     "conditioning": _conditioning,
+    "contraction": _with_a_block,
+    "perturbation": _with_a_block,
 }

@@ -57,6 +57,11 @@ class Paths:
             self._own = [self._covariances(p, p) for p in range(len(self._spaces))]
             self._next = [self._covariances(p, p + 1) for p in range(len(self._spaces) - 1)]
 
+    @property
+    def scale(self) -> flint.arb:
+        """About the larger standard deviation of the two ends."""
+        return flint.arb(2) ** -min(site.scale for site in self._ends)
+
     def least_energy(self, weights: list[flint.arb], sign: int) -> list[_Vector]:
         """The coordinates of U_0, ..., U_(k+1) that about minimise Σ ‖Y_p‖²/w_p, by block elimination."""
         start, stop = (_Vector([[flint.arb(2) ** -site.scale]]) for site in self._ends)
