@@ -30,12 +30,14 @@ from .kernels import Kernel as Kernel
 from .kernels import finite_rank as finite_rank
 from .kernels import kernel as kernel
 from .matrices import complete_matrix as complete_matrix
-from .matrices import entry_range as entry_range
 from .recovery import recover_graph as recover_graph
 from .study_folder import run_experiment as run_experiment
 from .verbs import complete as complete
 from .verbs import condition as condition
+from .verbs import entry_range as entry_range
 from .verbs import is_canonical as is_canonical
 from .verbs import is_independent as is_independent
 from .verbs import is_unique as is_unique
+from .verbs import squared_norm as squared_norm
+from .verbs import variational_bound as variational_bound
 from .verdict import Verdict as Verdict

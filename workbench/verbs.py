@@ -90,3 +90,57 @@ def is_independent(kernel: Any, *arguments: Any, **options: Any) -> "Verdict":
     """
     verb = matrices.is_independent if is_matrix(kernel) else continuum.is_independent
     return verb(kernel, *arguments, **options)
+
+
+def entry_range(*arguments: Any, **options: Any) -> Any:
+    """The least and the greatest value of one entry over all completions.
+
+    entry_range(kernel, first, second, cover, assume=None, digits=15, time_limit=20, assume_covariance=False), or
+    entry_range(partial, i, j, exact=None, tolerance=None).
+
+    >>> entry_range("min(s,t)", "1/4", "1", cover="0:1/2, 1/2:1")
+    (0, 1/2)
+    >>> [round(end, 9) for end in entry_range([[1, 0.8, None], [0.8, 1, 0.8], [None, 0.8, 1]], 0, 2)]
+    [0.28, 1.0]
+    """
+    verb = matrices.entry_range if _is_about_a_matrix(arguments, options) else continuum.entry_range
+    return verb(*arguments, **options)
+
+
+def squared_norm(*arguments: Any, **options: Any) -> Any:
+    """‖f‖² in the space of a covariance, or of its canonical completion. It is infinite outside the space.
+
+    squared_norm(kernel, f, on="0:1", assume=None, digits=15, time_limit=20, assume_covariance=False), where `on` may be
+    a cover; or squared_norm(partial, f, digits=None, ...).
+
+    >>> squared_norm("min(s,t)", "t^2", on="0:1"), squared_norm("min(s,t)", "sqrt(t)", on="0:1")
+    (4/3, oo)
+    >>> squared_norm([[1, 1, None], [1, 2, 2], [None, 2, 3]], [1, 3, 6])
+    14
+    """
+    verb = matrices.squared_norm if _is_about_a_matrix(arguments, options) else continuum.squared_norm
+    return verb(*arguments, **options)
+
+
+def variational_bound(*arguments: Any, **options: Any) -> Any:
+    """The lower bound on an entry of the canonical completion that a trial function gives; without one, the best.
+
+    variational_bound(kernel, first, second, f=None, cover=None, assume=None, digits=15, time_limit=20,
+    assume_covariance=False), or variational_bound(partial, i, j, f=None, digits=None, ...).
+
+    >>> variational_bound("min(s,t)", "1/5", "9/10", f="t", cover="0:3/5, 2/5:1")
+    1/20
+    >>> variational_bound([[1, 1, None], [1, 2, 2], [None, 2, 3]], 0, 2, f=[2, 3, 3])
+    1/2
+    """
+    verb = (
+        matrices.variational_bound if _is_about_a_matrix(arguments, options) else continuum.variational_bound
+    )
+    return verb(*arguments, **options)
+
+
+def _is_about_a_matrix(arguments: tuple[Any, ...], options: dict[str, Any]) -> bool:
+    """The subject comes first, or by the name `partial` or `kernel`."""
+    if not arguments:
+        return "partial" in options
+    return is_matrix(arguments[0]) or isinstance(arguments[0], matrices.Partial)

@@ -12,6 +12,11 @@ from .evidence import Evidence as Evidence
 from .graphs.limiting import LimitingGraph as LimitingGraph
 from .graphs.limiting import limiting_graph as limiting_graph
 from .graphs.membership import has_graph as has_graph
+from .norms.norm import Norm as Norm
+from .norms.norm import certified_norm as certified_norm
+from .norms.norm import squared_norm as squared_norm
+from .norms.variational import variational_bound as variational_bound
+from .norms.variational import variational_maximiser as variational_maximiser
 from .obstacles import NoClosedForm as NoClosedForm
 from .parameters.cases import Cases as Cases
 from .partial import PartialCovariance as PartialCovariance
@@ -23,5 +28,10 @@ from .questions.equal import is_equal as is_equal
 from .questions.independent import is_independent as is_independent
 from .questions.verdicts import Verdict as Verdict
 from .questions.witnesses import Witness as Witness
+from .ranges.contractions import OtherCompletion as OtherCompletion
+from .ranges.contractions import from_contraction as from_contraction
+from .ranges.entry import EntryRange as EntryRange
+from .ranges.entry import entry_range as entry_range
+from .ranges.two import two_completions as two_completions
 from .sampling import sample_paths as sample_paths
 from .solvers.predictor import Predictor as Predictor

@@ -8,6 +8,7 @@ from typing import Any
 import mpmath
 import sympy
 
+from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.terms import Term
 from workbench.checker.certificates import report_on
 from workbench.checker.rules.norms.norm import BITS, Number
@@ -20,13 +21,12 @@ from workbench.continuum.problem import Problem, Verified
 from workbench.continuum.proofs import Json
 from workbench.continuum.reading import setting_of
 from workbench.continuum.setting import Setting
-from workbench.checker.algebra.scope import Scope
-from workbench.errors import InputError
-from workbench.formulas.evaluation import to_digits
 from workbench.continuum.wording.sentences import Sentence, formula, valued
 from workbench.deadline import Deadline
 from workbench.domains.covers import Cover
+from workbench.errors import InputError
 from workbench.formulas.algebra import size, tidy
+from workbench.formulas.evaluation import to_digits
 from workbench.formulas.printing import readable
 from workbench.kernels import Kernel, NumericalKernel
 
@@ -84,7 +84,9 @@ def value_as_json(value: Value) -> Json:
     is_finite_number = isinstance(value, Bounds) or (value.is_number and value.is_finite is not False)
     bounds = (value if isinstance(value, Bounds) else Bounds.around(value, 20)) if is_finite_number else None
     low, high = (f"{end:g}" for end in bounds.decimals(MAX_CERTIFIED_DIGITS)) if bounds else (None, None)
-    exact = None if isinstance(value, Bounds) else "oo" if value.is_infinite and value > 0 else readable(value)
+    exact = (
+        None if isinstance(value, Bounds) else "oo" if value.is_infinite and value > 0 else readable(value)
+    )
     return {"exact": exact, "low": low, "high": high}
 
 
@@ -122,4 +124,8 @@ def in_words(name: Sentence, value: Value) -> Sentence:
     if value.free_symbols or value.is_Rational:
         return formula("{} = {}", name, value)
     decimal = mpmath.nstr(to_digits(value, _DIGITS_SHOWN), _DIGITS_SHOWN)
-    return formula("{} = {} = {}…", name, value, decimal) if size(value) <= _LARGEST_SHOWN else valued(name, value)
+    return (
+        formula("{} = {} = {}…", name, value, decimal)
+        if size(value) <= _LARGEST_SHOWN
+        else valued(name, value)
+    )

@@ -20,4 +20,6 @@ def function_from(pieces: list[tuple[Segment, sympy.Expr]]) -> sympy.Expr:
                 merged[-1] = joined[0], formula if before.is_point else earlier_formula
                 continue
         merged.append((cell, formula))
-    return sympy.Piecewise(*((formula, sympy.And(*cell.condition(t))) for cell, formula in merged), evaluate=False)
+    return sympy.Piecewise(
+        *((formula, sympy.And(*cell.condition(t))) for cell, formula in merged), evaluate=False
+    )

@@ -10,12 +10,13 @@ from workbench.continuum import proofs
 from workbench.continuum.norms.singular import UNDEFINED, at_end
 from workbench.continuum.piecewise.branches import BESIDE, Pieces
 from workbench.continuum.piecewise.cells import Sample, Segment, Spans
+from workbench.continuum.piecewise.gates import poles
 from workbench.continuum.piecewise.separable import Terms
 from workbench.continuum.problem import Problem
 from workbench.continuum.proofs import Json
 from workbench.continuum.solvers.representers.antiderivatives import primitive
 from workbench.continuum.solvers.representers.density_equation import jump
-from workbench.continuum.solvers.representers.equations import HIGHEST_ORDER, _equated
+from workbench.continuum.solvers.representers.equations import HIGHEST_ORDER, equated
 from workbench.continuum.solvers.representers.functionals import Atom, Probe, differentiated
 from workbench.continuum.solvers.representers.representer import written_parts
 from workbench.errors import InputError
@@ -36,8 +37,10 @@ class Layout:
     ) -> None:
         self.problem, self.function, self.times, self.sample = problem, function, times, problem.sample
         self._path = Pieces(substitute(function, {t: s}), self.sample)
+        # A density may have a pole where the function has one, or where the variance vanishes.
+        special = [*self._path.cuts, *poles(self._path.expression), *_zeros_of_factors(problem.kernel)]
         closed = [Segment.closed(span) for span in times]
-        inner = [x for x in (*self._path.cuts, *places) if any(self.sample.holds(y, self.sample(x)) for y in closed)]
+        inner = [x for x in (*special, *places) if any(self.sample.holds(y, self.sample(x)) for y in closed)]
         self.grid = problem.pieces.grid([*times, *map(Segment.point, inner)])
         self.cells = [cell for segment in closed for cell in self.sample.cells(segment, self.grid.cuts)]
         self.open_cells = [cell for cell in self.cells if not cell.is_point]
@@ -97,7 +100,7 @@ class Layout:
 
     def equations(self, parts: Sequence[Any], sides: list[Terms]) -> list[tuple[sympy.Expr, ...]]:
         """That a combination of the parts has these covariances with X(t), one for each probe."""
-        return _equated([*map(self.column, parts), sides], Segment(s, t))
+        return equated([*map(self.column, parts), sides], Segment(s, t))
 
     def read(self, part: Any) -> sympy.Expr:
         """What a value, a derivative or an integral makes of the function."""
@@ -122,6 +125,11 @@ class Layout:
                 densities.append(_written_density(part, weight, [*primitives, self._antiderivative(part)]))
         atoms = written_parts(tuple(x for x in parts if isinstance(x[0], Atom)), [])["atoms"]
         return {"atoms": atoms, "densities": densities, **proofs.grid(self.grid)}
+
+
+def _zeros_of_factors(kernel: sympy.Expr) -> list[sympy.Expr]:
+    factors = (factor for factor in sympy.Mul.make_args(kernel) if factor.has(s) and not factor.has(t))
+    return [zero for factor in factors for zero in poles(1 / factor)]
 
 
 def _written_density(density: Any, weight: sympy.Expr, primitives: list[sympy.Expr]) -> Json:

@@ -151,14 +151,24 @@ def certified_norm(
 
 
 def _search(
-    setting: Setting, admission: Admission, cover: Cover, function: sympy.Expr, digits: int, budget: Budget | None
+    setting: Setting,
+    admission: Admission,
+    cover: Cover,
+    function: sympy.Expr,
+    digits: int,
+    budget: Budget | None,
 ) -> Norm:
     """With no budget, no closed form is sought."""
     overlaps = [overlap for overlap in cover.overlaps if overlap is not None]
     layouts = [Layout(setting.problem, function, (span,)) for span in (*cover.intervals, *overlaps)]
 
     def certified(value: Value, proof: Json, reason: Sentence) -> Norm:
-        claim = {"claim": "squared norm", "function": proofs.text(function), "value": stated(value), "proof": proof}
+        claim = {
+            "claim": "squared norm",
+            "function": proofs.text(function),
+            "value": stated(value),
+            "proof": proof,
+        }
         return Norm(value, function, cover, reason, accepted(claim, cover, setting, admission))
 
     def infinite(p: int, exclusion: Exclusion) -> Norm:
@@ -175,7 +185,9 @@ def _search(
         if not isinstance(term, dict):
             if p < len(cover) and isinstance(exclusion := or_obstacle(global_exclusion, layout), Exclusion):
                 return infinite(p, exclusion)
-            enclosure = or_obstacle(enclose_squared_norm, setting.problem, function, layout.times, digits + _SPARE_DIGITS)
+            enclosure = or_obstacle(
+                enclose_squared_norm, setting.problem, function, layout.times, digits + _SPARE_DIGITS
+            )
             if isinstance(enclosure, Obstacle):
                 obstacles.append(f"{term}, and {enclosure}" if term else str(enclosure))
                 continue
@@ -199,7 +211,10 @@ def _exact_term(layout: Layout, budget: Budget) -> Json | Obstacle:
         return parts
     proof = {"by": "representer", **layout.written(parts)}
     function, times = proofs.text(layout.function), proofs.intervals(layout.times)
-    checked(layout.problem, lambda scope: finite_norm(scope.formula(function, "t"), scope.intervals(times), proof, scope))
+    checked(
+        layout.problem,
+        lambda scope: finite_norm(scope.formula(function, "t"), scope.intervals(times), proof, scope),
+    )
     return proof
 
 
@@ -207,5 +222,7 @@ def _reason(value: Value, cover: Cover) -> Sentence:
     return say(
         "It is the variance of the variable whose covariance with $X(t)$ is $f(t)${}. The certificate {}.",
         ", summed over the intervals, less its sum over the overlaps" * (len(cover) > 1),
-        "approximates that variable, and bounds the error" if isinstance(value, Bounds) else "gives that variable",
+        "approximates that variable, and bounds the error"
+        if isinstance(value, Bounds)
+        else "gives that variable",
     )

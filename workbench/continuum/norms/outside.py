@@ -14,7 +14,7 @@ from workbench.continuum.norms.representing import inner_points
 from workbench.continuum.norms.singular import UNDEFINED
 from workbench.continuum.obstacles import Obstacle, or_obstacle
 from workbench.continuum.proofs import Json
-from workbench.continuum.solvers.representers.equations import _solution
+from workbench.continuum.solvers.representers.equations import exact_weights
 from workbench.continuum.solvers.representers.functionals import Atom, Density, differentiated
 from workbench.continuum.wording.predictions import functional_in_words
 from workbench.continuum.wording.sentences import Sentence, number, say
@@ -44,7 +44,11 @@ def local_exclusion(layout: Layout) -> Exclusion | None:
 def global_exclusion(layout: Layout) -> Exclusion | None:
     """From a relation between several times, as for a kernel of finite rank, a periodic one, or one with mean 0."""
     integrals = [Density(cell, sympy.S.One) for cell in layout.open_cells]
-    choices = (layout.atoms, lambda: [*layout.atoms(), *inner_points(layout, _SPARE_POINTS)], lambda: [*layout.atoms(), *integrals])
+    choices = (
+        layout.atoms,
+        lambda: [*layout.atoms(), *inner_points(layout, _SPARE_POINTS)],
+        lambda: [*layout.atoms(), *integrals],
+    )
     found = (or_obstacle(lambda choose=choose: _solved_relation(layout, choose())) for choose in choices)
     return _first_accepted(layout, (x for x in found if isinstance(x, Exclusion)))
 
@@ -86,7 +90,9 @@ def _seems_broken(layout: Layout, parts: Parts) -> Exclusion | None:
         return None
     for probe in layout.probes:
         covariances = (
-            weight * key * coefficient for atom, weight in parts for key, coefficient in atom.act(probe).items()
+            weight * key * coefficient
+            for atom, weight in parts
+            for key, coefficient in atom.act(probe).items()
         )
         if not probe.sample.is_zero(sympy.Add(*covariances)):
             return None
@@ -96,7 +102,7 @@ def _seems_broken(layout: Layout, parts: Parts) -> Exclusion | None:
 def _solved_relation(layout: Layout, parts: list[Any]) -> Exclusion | None:
     """Solves L K = 0 and L f = 1."""
     rows = [*layout.equations(parts, [{} for _ in layout.probes]), (*map(layout.read, parts), sympy.S.One)]
-    weights = _solution(rows, layout.anywhere, USUAL.terms)
+    weights = exact_weights(rows, layout.anywhere, USUAL.terms)
     if not weights:
         return None
     first = next(iter(weights.values()))
@@ -123,9 +129,14 @@ def _too_rough(layout: Layout) -> Iterator[Exclusion]:
             if not order or _is_singular(path, 1, end):
                 yield Exclusion(
                     {"by": "increment", **where},
-                    say("Near ${}$, $f$ changes faster than the standard deviation of the increments allows.", end),
+                    say(
+                        "Near ${}$, $f$ changes faster than the standard deviation of the increments allows.",
+                        end,
+                    ),
                 )
-            if not any(not x.exp.is_Integer or x.exp < 0 for x in path.atoms(sympy.Pow)) and not path.has(sympy.log):
+            if not any(not x.exp.is_Integer or x.exp < 0 for x in path.atoms(sympy.Pow)) and not path.has(
+                sympy.log
+            ):
                 continue
             for k in range(1, (_HIGHEST_DERIVATIVE if order is None else order) + 1):
                 if _is_singular(path, k, end):

@@ -15,15 +15,22 @@ from workbench.continuum.norms.singular import Forced
 from workbench.continuum.obstacles import Cause, Obstacle, Obstructed, most_informative, or_obstacle
 from workbench.continuum.piecewise.cells import Segment
 from workbench.continuum.piecewise.separable import separate
-from workbench.continuum.solvers.representers.density_equation import _operators, candidates, functions_of_s, jump
-from workbench.continuum.solvers.representers.equations import _solution
+from workbench.continuum.solvers.representers.density_equation import (
+    candidates,
+    density_operators,
+    functions_of_s,
+    jump,
+)
+from workbench.continuum.solvers.representers.equations import exact_weights
 from workbench.continuum.solvers.representers.functionals import Atom, Density
 from workbench.formulas.algebra import tidy
 from workbench.formulas.vocabulary import s, t
 
 # Derivatives up to this order are tried where the kernel is analytic.
 _HIGHEST_DERIVATIVE = 6
-_NONE_FITS = Obstacle(Cause.NOT_FOUND, "no functional of values, derivatives and densities gives the function")
+_NONE_FITS = Obstacle(
+    Cause.NOT_FOUND, "no functional of values, derivatives and densities gives the function"
+)
 
 
 def find_representer(layout: Layout, budget: Budget) -> Parts | Obstacle:
@@ -40,7 +47,7 @@ def find_representer(layout: Layout, budget: Budget) -> Parts | Obstacle:
 def _solved(layout: Layout, propose: Any, budget: Budget) -> Parts | Obstacle:
     parts = list(dict.fromkeys(propose(layout, budget)))
     sides = [probe.settled(separate(layout.path(probe.cell).xreplace({s: t}), t)) for probe in layout.probes]
-    weights = _solution(layout.equations(parts, sides), layout.anywhere, budget.terms)
+    weights = exact_weights(layout.equations(parts, sides), layout.anywhere, budget.terms)
     return _NONE_FITS if weights is None else [(parts[index], weight) for index, weight in weights.items()]
 
 
@@ -53,7 +60,9 @@ def inner_points(layout: Layout, spare: int = 0) -> Iterator[Atom]:
     for cell in layout.open_cells:
         if layout.order(cell) is None:
             count = len(separate(layout.upper(cell), t)) + spare
-            yield from (Atom(cell.low + (cell.high - cell.low) * k / (count + 1)) for k in range(1, count + 1))
+            yield from (
+                Atom(cell.low + (cell.high - cell.low) * k / (count + 1)) for k in range(1, count + 1)
+            )
 
 
 def _with_densities(layout: Layout, budget: Budget) -> list[Any]:
@@ -70,7 +79,7 @@ def _densities(layout: Layout, cell: Segment, budget: Budget) -> list[Density | 
         raise Obstructed("the exact norm is too long to be of use", Cause.TOO_LARGE)
     inside = sample.inside(s, cell)(s)
     formulas = [layout.problem.pieces.formula(inside, probe.sample(t)) for probe in layout.probes]
-    annihilator, operator = _operators(jump(upper), basis, budget.terms)
+    annihilator, operator = density_operators(jump(upper), basis, budget.terms)
     paths = list(_paths_a_lag_away(layout, cell))
     if len(operator) > 1:
         functions = candidates(upper, [*formulas, *paths], cell, sample, budget.terms)

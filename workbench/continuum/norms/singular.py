@@ -62,7 +62,9 @@ class Forced(NamedTuple):
         products: list[tuple[sympy.Expr, sympy.Expr]] = []
         for cell, antiderivatives in self._stretches(probe):
             for key, antiderivative in antiderivatives.items():
-                high, low = (at_end(antiderivative, *end, self.problem) for end in ((cell.high, -1), (cell.low, 1)))
+                high, low = (
+                    at_end(antiderivative, *end, self.problem) for end in ((cell.high, -1), (cell.low, 1))
+                )
                 products += separate(key * (high - low), t).items()
         return probe.settled(gather(products))
 

@@ -35,5 +35,7 @@ def overlaps_between(cover: Cover, earlier: sympy.Expr, later: sympy.Expr) -> ra
 def _holding(cover: Cover, time: sympy.Expr) -> list[int]:
     known = cover.assumptions
     return [
-        p for p, (low, high) in enumerate(cover.intervals) if compare(low, time, known) <= 0 <= compare(high, time, known)
+        p
+        for p, (low, high) in enumerate(cover.intervals)
+        if compare(low, time, known) <= 0 <= compare(high, time, known)
     ]

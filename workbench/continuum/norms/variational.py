@@ -9,11 +9,11 @@ from typing import Any
 import sympy
 
 from workbench.arithmetic.precision import working_precision
-from workbench.continuum.norms.formulas import function_from
 from workbench.continuum.bounds import Bounds
 from workbench.continuum.closed_forms.completion import complete
 from workbench.continuum.limits import SEARCH_BITS, TIME_LIMIT
 from workbench.continuum.norms.certifying import Value, require_serrated, shortest, valid_setting
+from workbench.continuum.norms.formulas import function_from
 from workbench.continuum.norms.norm import certified_norm
 from workbench.continuum.norms.times import times_in
 from workbench.continuum.obstacles import NoClosedForm
@@ -61,14 +61,21 @@ def variational_bound(
     if norm.value is sympy.oo:
         return -sympy.oo
     known = norm.cover.assumptions
-    gain = sympy.Add(*(value_at(norm.function, {t: z}, known.sign) - known.adopt(source(z, z)) / 2 for z in (x, y)))
+    gain = sympy.Add(
+        *(value_at(norm.function, {t: z}, known.sign) - known.adopt(source(z, z)) / 2 for z in (x, y))
+    )
     if isinstance(norm.value, Bounds):
         return Bounds(norm.value.low / 2, norm.value.high / 2).subtracted_from(gain)
     return shortest(gain - norm.value / 2)
 
 
 def variational_maximiser(
-    kernel: Any, first: Any, second: Any, cover: Any = None, assume: Assume = None, time_limit: float = TIME_LIMIT
+    kernel: Any,
+    first: Any,
+    second: Any,
+    cover: Any = None,
+    assume: Assume = None,
+    time_limit: float = TIME_LIMIT,
 ) -> sympy.Expr:
     """The function of t that gives the best bound, K⋆(first, t) + K⋆(second, t). NoClosedForm if K⋆ has no formula.
 
@@ -81,7 +88,9 @@ def variational_maximiser(
     with working_precision(SEARCH_BITS):
         sample, grid = problem.sample, problem.pieces.grid([*completion.domain, *(Span(x, x) for x in times)])
         pieces = []
-        for cell in (cell for span in completion.domain for cell in sample.cells(Segment.closed(span), grid.cuts)):
+        for cell in (
+            cell for span in completion.domain for cell in sample.cells(Segment.closed(span), grid.cuts)
+        ):
             later = sample.inside(t, cell)(t)
             sections = (problem.pieces.formula(sample(x), later).xreplace({s: x}) for x in times)
             pieces.append((cell, sympy.Add(*sections)))

@@ -1,5 +1,1 @@
 """All completions: the range of an entry, and completions other than the canonical one."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

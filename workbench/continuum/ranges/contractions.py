@@ -74,7 +74,10 @@ class Block:
 
     def verified(self, source: Setting) -> "Block":
         """The block, once the checker has accepted its proof."""
-        checked(problem_for(self.added_to(source.kernel), source.known), lambda scope: proved_on(self.proof, scope))
+        checked(
+            problem_for(self.added_to(source.kernel), source.known),
+            lambda scope: proved_on(self.proof, scope),
+        )
         return self
 
 
@@ -98,7 +101,10 @@ class OtherCompletion(Kernel):
     def _lines(self, show: Any) -> list[tuple[str, str]]:
         """Each side of the equations that define the kernel."""
         block = self.derivation
-        names = [[f"{letter}{k + 1}" for k in range(len(side))] for letter, side in (("a", block.left), ("c", block.right))]
+        names = [
+            [f"{letter}{k + 1}" for k in range(len(side))]
+            for letter, side in (("a", block.left), ("c", block.right))
+        ]
         left, right = ([sympy.Function(name) for name in side] for side in names)
         base = sympy.Function("K⋆" if isinstance(self.base, Completion) else "K")(s, t)
         products = (
@@ -107,7 +113,10 @@ class OtherCompletion(Kernel):
             for c, weight in zip(right, row, strict=True)
         )
         definitions = zip((*left, *right), (*block.left, *block.right), strict=True)
-        return [("", f"{show(base)} + {show(sympy.Add(*products))}"), *((show(f(t)), show(x)) for f, x in definitions)]
+        return [
+            ("", f"{show(base)} + {show(sympy.Add(*products))}"),
+            *((show(f(t)), show(x)) for f, x in definitions),
+        ]
 
     def __str__(self) -> str:
         (_, formula), *definitions = self._lines(readable)
@@ -148,7 +157,9 @@ def from_contraction(
     omega = require_serrated(canonical.cover)
     earlier, later = (_times(omega, side) for side in (left, right))
     matrix = _read_contraction(contraction, len(earlier), len(later))
-    (completion,) = with_contractions(canonical, _overlap(omega, earlier, later, overlap), earlier, later, [matrix], deadline)
+    (completion,) = with_contractions(
+        canonical, _overlap(omega, earlier, later, overlap), earlier, later, [matrix], deadline
+    )
     return completion
 
 
@@ -158,7 +169,9 @@ def extreme_completions(
     """The completions with the least and the greatest value at two times that one overlap parts."""
     crossed = overlaps_between(cover, earlier, later)
     if len(crossed) > 1:
-        raise NoClosedForm("across several overlaps, the completions that attain the ends have no formula here")
+        raise NoClosedForm(
+            "across several overlaps, the completions that attain the ends have no formula here"
+        )
     canonical = complete(kernel, cover, time_limit=deadline)
     least, greatest = with_contractions(canonical, crossed.start, [earlier], [later], BOTH_SIGNS, deadline)
     return least, greatest
@@ -182,7 +195,13 @@ def with_contractions(
 
 
 def _times(cover: Cover, listed: Any) -> list[sympy.Expr]:
-    items = listed.split(",") if isinstance(listed, str) else list(listed) if isinstance(listed, Iterable) else [listed]
+    items = (
+        listed.split(",")
+        if isinstance(listed, str)
+        else list(listed)
+        if isinstance(listed, Iterable)
+        else [listed]
+    )
     if not 1 <= len(items) <= MAX_RANK:
         raise InputError(f"each side needs from 1 to {MAX_RANK} times")
     return [time_in(cover, item) for item in items]
@@ -191,7 +210,9 @@ def _times(cover: Cover, listed: Any) -> list[sympy.Expr]:
 def _read_contraction(contraction: Any, rows: int, columns: int) -> Matrix:
     entries = np.array(contraction, dtype=object, ndmin=2)
     if entries.shape != (rows, columns):
-        raise InputError(f"the contraction needs a row for each of {rows} left times, and a column for each of {columns} right ones")
+        raise InputError(
+            f"the contraction needs a row for each of {rows} left times, and a column for each of {columns} right ones"
+        )
     matrix = sympy.Matrix(rows, columns, [exact(entry) for entry in entries.flat])
     if (sympy.eye(rows) - matrix * matrix.T).applyfunc(tidy).is_positive_semidefinite is False:
         raise InputError("the matrix is not a contraction: its largest singular value is above 1")
@@ -204,14 +225,17 @@ def _overlap(cover: Cover, left: list[sympy.Expr], right: list[sympy.Expr], chos
     parting = [
         p
         for p, (before, after) in enumerate(itertools.pairwise(cover.intervals))
-        if all(compare(x, after.low, known) < 0 for x in left) and all(compare(y, before.high, known) > 0 for y in right)
+        if all(compare(x, after.low, known) < 0 for x in left)
+        and all(compare(y, before.high, known) > 0 for y in right)
     ]
     if chosen is not None:
         parting = [p for p in parting if p == whole_number(chosen, "the overlap", 0)]
     if not parting:
         raise InputError("the left times must lie before the overlap, and the right times after it")
     if len(parting) > 1:
-        raise InputError(f"say at which overlap the contraction acts, from overlap={parting[0]} to {parting[-1]}")
+        raise InputError(
+            f"say at which overlap the contraction acts, from overlap={parting[0]} to {parting[-1]}"
+        )
     return parting[0]
 
 
@@ -224,7 +248,12 @@ class _Innovation(NamedTuple):
 
 
 def _blocks(
-    setting: Setting, cover: Cover, overlap: int, left: list[sympy.Expr], right: list[sympy.Expr], contractions: list[Matrix]
+    setting: Setting,
+    cover: Cover,
+    overlap: int,
+    left: list[sympy.Expr],
+    right: list[sympy.Expr],
+    contractions: list[Matrix],
 ) -> list[Block]:
     problem, (domain,) = setting.problem, setting.squares
     places = [*left, *right, *(end for interval in cover.intervals for end in interval)]
@@ -241,7 +270,10 @@ def _blocks(
     blocks = []
     for matrix in contractions:
         weights = [
-            [entry / sympy.sqrt(released(a.variance * c.variance)) for entry, c in zip(row, sides[1], strict=True)]
+            [
+                entry / sympy.sqrt(released(a.variance * c.variance))
+                for entry, c in zip(row, sides[1], strict=True)
+            ]
             for row, a in zip(matrix, sides[0], strict=True)
         ]
         proof = {**about, "contraction": [list(map(proofs.text, row)) for row in matrix]}
@@ -307,7 +339,15 @@ def _value_at(time: sympy.Expr, covariances: list[sympy.Expr], layout: Layout) -
 
 def _member(innovation: _Innovation, layout: Layout, places: list[sympy.Expr]) -> tuple[sympy.Expr, Json]:
     """The variable's covariance with X(t) as one formula, and the proof that it is."""
-    on_cells = {probe.cell: formula for probe, formula in zip(layout.probes, innovation.covariances, strict=True)}
+    on_cells = {
+        probe.cell: formula for probe, formula in zip(layout.probes, innovation.covariances, strict=True)
+    }
     function = function_from([(cell, on_cells[cell]) for cell in layout.cells])
-    functional = Layout(layout.problem, function, layout.times, places).written(list(innovation.parts.items()))
-    return function, {"function": proofs.text(function), "variance": proofs.text(innovation.variance), **functional}
+    functional = Layout(layout.problem, function, layout.times, places).written(
+        list(innovation.parts.items())
+    )
+    return function, {
+        "function": proofs.text(function),
+        "variance": proofs.text(innovation.variance),
+        **functional,
+    }

@@ -24,11 +24,11 @@ from workbench.continuum.norms.certifying import (
     valid_setting,
     value_as_json,
 )
+from workbench.continuum.norms.times import overlaps_between, times_in
 from workbench.continuum.obstacles import Cause, NoClosedForm, Obstacle, or_obstacle
 from workbench.continuum.proofs import Json
 from workbench.continuum.ranges.contractions import OtherCompletion, extreme_completions
 from workbench.continuum.ranges.search import Search
-from workbench.continuum.norms.times import overlaps_between, times_in
 from workbench.continuum.reading import on_cover
 from workbench.continuum.setting import Setting
 from workbench.continuum.wording.sentences import Sentence, as_latex, formula, mathematics, say
@@ -168,7 +168,7 @@ def entry_range(
     (0, 1/2)
     >>> low, high = entry_range("min(s,t)", "1/5", "9/10", cover="0:1/2, 1/4:3/4, 3/5:1")
     >>> round(float(low), 9), round(float(high), 9)
-    (0, 0)
+    (-0.046357316, 0.409544512)
     """
     deadline, digits = Deadline.of(time_limit), whole_number(digits, "digits", 1, MAX_CERTIFIED_DIGITS)
     source, omega = on_cover(kernel, cover, assume, deadline)
@@ -188,7 +188,13 @@ def entry_range(
 
 
 def _search(
-    setting: Setting, admission: Admission, cover: Cover, x: sympy.Expr, y: sympy.Expr, digits: int, budget: Budget
+    setting: Setting,
+    admission: Admission,
+    cover: Cover,
+    x: sympy.Expr,
+    y: sympy.Expr,
+    digits: int,
+    budget: Budget,
 ) -> _Found | Obstacle:
     problem, at = setting.problem, [proofs.text(x), proofs.text(y)]
     crossed = overlaps_between(cover, x, y)

@@ -12,6 +12,7 @@ from workbench.continuum.piecewise.cells import Spans
 from workbench.continuum.prediction import EXPLICIT, obstacles_in, predict, written
 from workbench.continuum.problem import Problem
 from workbench.continuum.proofs import Json
+from workbench.continuum.questions.canonical import Canonical
 from workbench.continuum.questions.unique import Unique
 from workbench.continuum.ranges.shortest_path import shortest_paths
 from workbench.continuum.separation import Separation, prove_separation
@@ -58,7 +59,9 @@ class Search:
     def _one_overlap(self) -> Json:
         (given,), x, y = self._chain, self.earlier, self.later
         pairs = {"between": (x, y), "earlier": (x, x), "later": (y, y)}
-        found = {name: self._projection(*pair, given, self.digits + _SPARE_DIGITS) for name, pair in pairs.items()}
+        found = {
+            name: self._projection(*pair, given, self.digits + _SPARE_DIGITS) for name, pair in pairs.items()
+        }
         return {"by": "overlap", **found}
 
     def _projection(self, first: sympy.Expr, second: sympy.Expr, given: Spans, digits: int) -> Json:
@@ -75,15 +78,21 @@ class Search:
             return {**separation.proof, "by": "separation"}
         return {"by": "enclosure", "enclosure": self._enclosure(first, second, (given,), digits)}
 
-    def _enclosure(self, first: sympy.Expr, second: sympy.Expr, chain: tuple[Spans, ...], digits: int) -> Json:
+    def _enclosure(
+        self, first: sympy.Expr, second: sympy.Expr, chain: tuple[Spans, ...], digits: int
+    ) -> Json:
         found = enclose_along(self._problem, first, second, chain, digits)
         if isinstance(found, Obstacle):
             raise Obstructed(found.reason, found.cause)
         return found.proof
 
     def _unique(self) -> Json | Obstacle:
-        found = Unique(self.setting, self.cover).prove(QUICK)
-        return found if isinstance(found, Obstacle) else {"by": "unique", **found.proof}
+        proof: Json = {"by": "unique"}
+        for question in (Unique(self.setting, self.cover), Canonical(self.setting, self.cover)):
+            if isinstance(found := question.prove(QUICK), Obstacle):
+                return found
+            proof[question.name] = found.proof
+        return proof
 
     def _paths(self) -> Json | Obstacle:
         found = shortest_paths(self._problem, self.earlier, self.later, self._chain, self.digits)
@@ -119,6 +128,8 @@ class Search:
     def _independent_points(self, overlap: Span) -> Spans:
         """Points that crowd towards the ends, where predictions put their weight, less those that others determine."""
         shares = (sympy.Rational(k, _POINTS_OF_AN_OVERLAP - 1) for k in range(_POINTS_OF_AN_OVERLAP))
-        times = list(dict.fromkeys(overlap.low + (overlap.high - overlap.low) * x**2 * (3 - 2 * x) for x in shares))
+        times = list(
+            dict.fromkeys(overlap.low + (overlap.high - overlap.low) * x**2 * (3 - 2 * x) for x in shares)
+        )
         span, rows = Echelon(), Kernel(self.setting.kernel).ball_matrix(times).tolist()
         return tuple(Span(x, x) for x, row in zip(times, rows, strict=True) if span.add(row))

@@ -105,9 +105,13 @@ class _Descent:
             direction = _newton_direction(self._hessian, weights, slopes, barrier)
             for halving in range(_MOST_HALVINGS if is_fresh else 1):
                 floor = gap.min(flint.arb(0.1))
-                tried = [(w + d / 2**halving).max(w * floor).mid() for w, d in zip(weights, direction, strict=True)]
+                tried = [
+                    (w + d / 2**halving).max(w * floor).mid() for w, d in zip(weights, direction, strict=True)
+                ]
                 new_value, new_slopes = self._objective(paths, tried)
-                if new_value - value < barrier * sum((new / old).log() for new, old in zip(tried, weights, strict=True)):
+                if new_value - value < barrier * sum(
+                    (new / old).log() for new, old in zip(tried, weights, strict=True)
+                ):
                     weights, value, slopes = tried, new_value, new_slopes
                     break
             else:
@@ -140,7 +144,9 @@ def _gap(weights: Weights, slopes: Weights, scale: flint.arb) -> flint.arb:
     return max((slope * w / scale).max(-slope).mid() for w, slope in zip(weights, slopes, strict=True))
 
 
-def _newton_direction(hessian: flint.arb_mat, weights: Weights, slopes: Weights, barrier: flint.arb) -> Weights:
+def _newton_direction(
+    hessian: flint.arb_mat, weights: Weights, slopes: Weights, barrier: flint.arb
+) -> Weights:
     """Towards w_p · slope_p = barrier, for each p."""
     matrix = flint.arb_mat(hessian)
     for p, (weight, slope) in enumerate(zip(weights, slopes, strict=True)):

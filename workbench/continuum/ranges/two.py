@@ -17,7 +17,13 @@ from workbench.continuum.norms.layout import Layout
 from workbench.continuum.obstacles import NoClosedForm, Obstacle, Obstructed
 from workbench.continuum.proofs import Json
 from workbench.continuum.questions.unique import is_unique
-from workbench.continuum.ranges.contractions import BOTH_SIGNS, Block, OtherCompletion, described, with_contractions
+from workbench.continuum.ranges.contractions import (
+    BOTH_SIGNS,
+    Block,
+    OtherCompletion,
+    described,
+    with_contractions,
+)
 from workbench.continuum.reading import on_cover, setting_of
 from workbench.continuum.setting import Setting
 from workbench.continuum.solvers.galerkin.norm import enclose_squared_norm
@@ -54,7 +60,9 @@ def two_completions(
     canonical = canonical.subs(**claim["values"]) if claim["values"] else canonical
     with contextlib.suppress(NoClosedForm):
         overlap = claim["proof"]["left"]["overlap"]
-        lower, upper = with_contractions(canonical, overlap, [left], [right], BOTH_SIGNS, deadline.part(1 / 2))
+        lower, upper = with_contractions(
+            canonical, overlap, [left], [right], BOTH_SIGNS, deadline.part(1 / 2)
+        )
         return lower, upper
     source, omega = canonical.source, canonical.cover
     setting = setting_of(source, omega.assumptions, (union(omega.intervals, omega.assumptions),))
@@ -71,10 +79,19 @@ def _bumps(setting: Setting, cover: Cover, left: sympy.Expr, right: sympy.Expr) 
         admit(setting)
     except InputError as fault:
         raise Obstructed(f"K⋆ has no formula, and {fault}") from None
-    layout = Layout(setting.problem, sympy.S.Zero, setting.squares[0], [end for x in cover.intervals for end in x])
-    (first, first_proof, first_norm), (second, second_proof, second_norm) = (_bump(layout, x) for x in (left, right))
+    layout = Layout(
+        setting.problem, sympy.S.Zero, setting.squares[0], [end for x in cover.intervals for end in x]
+    )
+    (first, first_proof, first_norm), (second, second_proof, second_norm) = (
+        _bump(layout, x) for x in (left, right)
+    )
     multiple = sympy.Rational(1, 2 * (math.isqrt(math.ceil(first_norm.high * second_norm.high)) + 1))
-    about = {"by": "perturbation", **described(setting, cover, layout.grid), "left": first_proof, "right": second_proof}
+    about = {
+        "by": "perturbation",
+        **described(setting, cover, layout.grid),
+        "left": first_proof,
+        "right": second_proof,
+    }
     return [
         Block([first], [second], [[weight]], {**about, "multiple": proofs.text(weight)}).verified(setting)
         for weight in (-multiple, multiple)
@@ -87,7 +104,9 @@ def _bump(layout: Layout, time: sympy.Expr) -> tuple[sympy.Expr, Json, Bounds]:
     around = next((cell for cell in layout.open_cells if sample.holds(cell, sample(time))), None)
     if around is None or not layout.order(around):
         raise Obstructed("K⋆ has no formula, and the kernel is not analytic on each side of a kink")
-    arch = (4 * (t - around.low) * (around.high - t) / (around.high - around.low) ** 2) ** layout.order(around)
+    arch = (4 * (t - around.low) * (around.high - t) / (around.high - around.low) ** 2) ** layout.order(
+        around
+    )
     bump = function_from([(cell, arch if cell == around else sympy.S.Zero) for cell in layout.cells])
     norm = enclose_squared_norm(layout.problem, bump, layout.times, _DIGITS_OF_A_BUMP)
     if isinstance(norm, Obstacle):

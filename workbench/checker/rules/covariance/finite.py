@@ -30,7 +30,7 @@ def require_semidefinite(proof: Step, scope: Scope) -> list[Segment]:
     )
     require(is_symmetric, "the matrix is not proved symmetric")
     if not _is_definite(matrix):
-        _eliminate_exactly(matrix, scope)
+        eliminate_exactly(matrix, scope)
     return [point(time) for time in times]
 
 
@@ -52,7 +52,7 @@ def _is_definite(matrix: list[list[Term]]) -> bool:
         return not rows
 
 
-def _eliminate_exactly(rows: list[list[Term]], scope: Scope) -> None:
+def eliminate_exactly(rows: list[list[Term]], scope: Scope) -> None:
     while rows:
         pivot = signs(rows[0][0], scope.region)
         if pivot == POSITIVE:

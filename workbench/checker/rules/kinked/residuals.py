@@ -58,9 +58,9 @@ class Galerkin:
         wanted = [image.covariances[site][k] for site, k in self._coordinates]
         variable = self.mesh.variable(self.space, self._solve(wanted) if wanted else [])
         residual = image - self.mesh.image(variable, self.space.sites)
-        return Approximation(variable, residual, self._distance(residual))
+        return Approximation(variable, residual, self.distance_from(residual))
 
-    def _distance(self, residual: Image) -> flint.arb:
+    def distance_from(self, residual: Image) -> flint.arb:
         """The theorem's bound on the standard deviation of a variable with these covariances."""
         space, split, low_margin, tail_margin, _ = self._coercive
         low = norm_bound(residual.covariances[site][k] for site, k in space.coordinates(split))

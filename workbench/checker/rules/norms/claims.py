@@ -24,7 +24,9 @@ def _squared_norm(claim: dict[str, Any], scope: Scope) -> Established:
         value, ground = "+∞", "Aronszajn's inequality, which the function breaks"
     else:
         value = _verified(claim["value"], norm_on_cover(function, cover, claim["proof"]), scope)
-        ground = "a variable whose covariance with the process is the function, exactly or within a rigorous bound"
+        ground = (
+            "a variable whose covariance with the process is the function, exactly or within a rigorous bound"
+        )
     space = "H(K⋆) on the cover" if cover.overlaps else "H(K) on"
     statement = f"the squared norm of {claim['function']} in {space} {shown(claim['cover'])} is {value}"
     return Established(statement, {ground}, [[interval] for interval in cover.intervals], _EACH_SQUARE)
@@ -38,10 +40,8 @@ def _range(claim: dict[str, Any], scope: Scope) -> Established:
         f"over all completions on the cover {shown(claim['cover'])}, the least value at "
         f"({', '.join(claim['at'])}) is {low} and the greatest is {high}"
     )
-    needs, where = [[interval] for interval in Serrated(claim["cover"], scope).intervals], _EACH_SQUARE
-    if claim["proof"]["by"] == "unique":
-        needs, where = [*needs, entry.cover.union()], "the union of the cover"
-    return Established(statement, {"the theorem that describes all completions"}, needs, where)
+    squares = [[interval] for interval in Serrated(claim["cover"], scope).intervals]
+    return Established(statement, {"the theorem that describes all completions"}, squares, _EACH_SQUARE)
 
 
 def _verified(stated: str | list[str], value: Number, scope: Scope) -> str:

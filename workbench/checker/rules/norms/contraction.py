@@ -18,7 +18,7 @@ from workbench.checker.algebra.pieces import S, T, parts, require_equal, vanishe
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import HALF, Term, add, number, require, substitute
-from workbench.checker.rules.covariance.finite import _eliminate_exactly
+from workbench.checker.rules.covariance.finite import eliminate_exactly
 from workbench.checker.rules.norms.norm import BITS, as_ball, finite_norm, representer_of
 
 MAX_RANK = 8
@@ -29,12 +29,18 @@ def require_contraction(kernel: Term, times: list[Segment], proof: dict[str, Any
     left, right = proof["left"], proof["right"]
     require(max(len(left), len(right)) <= MAX_RANK, "the contraction is too large")
     functions = [source.formula(member["function"], "t") for member in (*left, *right)]
-    variables = [representer_of(f, times, member, source) for f, member in zip(functions, (*left, *right), strict=True)]
+    variables = [
+        representer_of(f, times, member, source) for f, member in zip(functions, (*left, *right), strict=True)
+    ]
     for i, j in itertools.combinations(range(len(functions)), 2):
-        require(vanishes(variables[i].applied_to(functions[j]), source.region), "two functions are not orthogonal")
+        require(
+            vanishes(variables[i].applied_to(functions[j]), source.region), "two functions are not orthogonal"
+        )
     variances = [source.constant(member["variance"]) for member in (*left, *right)]
     for function, variable, variance in zip(functions, variables, variances, strict=True):
-        require_equal(variable.applied_to(function), variance, [source.region], "a norm is not the one stated")
+        require_equal(
+            variable.applied_to(function), variance, [source.region], "a norm is not the one stated"
+        )
     matrix = [[source.constant(text) for text in row] for row in proof["contraction"]]
     require([len(row) for row in matrix] == [len(right)] * len(left), "the contraction has the wrong shape")
     require_is_contraction(matrix, source)
@@ -49,10 +55,13 @@ def require_contraction(kernel: Term, times: list[Segment], proof: dict[str, Any
 def require_is_contraction(matrix: list[list[Term]], scope: Scope) -> None:
     """I - Ψ Ψᵀ is positive semidefinite."""
     slack = [
-        [number(int(i == k)) - add(*(x * y for x, y in zip(row, other, strict=True))) for k, other in enumerate(matrix)]
+        [
+            number(int(i == k)) - add(*(x * y for x, y in zip(row, other, strict=True)))
+            for k, other in enumerate(matrix)
+        ]
         for i, row in enumerate(matrix)
     ]
-    _eliminate_exactly(slack, scope)
+    eliminate_exactly(slack, scope)
 
 
 def require_perturbation(kernel: Term, times: list[Segment], proof: dict[str, Any], source: Scope) -> None:
@@ -61,7 +70,9 @@ def require_perturbation(kernel: Term, times: list[Segment], proof: dict[str, An
     left, right = functions = [source.formula(member["function"], "t") for member in members]
     norms = [finite_norm(f, times, member, source) for f, member in zip(functions, members, strict=True)]
     with working_precision(BITS):
-        require(as_ball(multiple**2 * 4) * as_ball(norms[0]) * as_ball(norms[1]) <= 1, "the block is too large")
+        require(
+            as_ball(multiple**2 * 4) * as_ball(norms[0]) * as_ball(norms[1]) <= 1, "the block is too large"
+        )
     _require_completion(kernel, _both_ways(left, right) * multiple, times, proof, source)
 
 
@@ -69,7 +80,9 @@ def _both_ways(first: Term, second: Term) -> Term:
     return substitute(first, (T, S)) * second + substitute(second, (T, S)) * first
 
 
-def _require_completion(kernel: Term, block: Term, times: list[Segment], proof: dict[str, Any], source: Scope) -> None:
+def _require_completion(
+    kernel: Term, block: Term, times: list[Segment], proof: dict[str, Any], source: Scope
+) -> None:
     """The kernel is the source plus the block on the times, and is the source on each square."""
     squares = source.intervals(proof["cover"])
     grid = source.grid(proof, *times, *squares)

@@ -139,7 +139,9 @@ def _product(first: Expansion, second: Expansion, region: Region) -> Expansion:
 
 def _shifted(series: Expansion, exponent: Any) -> Expansion:
     """The expansion times u to this power."""
-    return Expansion({(a + exponent, k): c for (a, k), c in series.coefficients.items()}, series.error + exponent)
+    return Expansion(
+        {(a + exponent, k): c for (a, k), c in series.coefficients.items()}, series.error + exponent
+    )
 
 
 def _factored(series: Expansion) -> tuple[Any, Expansion]:

@@ -112,7 +112,7 @@ class Paths:
         most = max((length * factor).upper() for length, factor in zip(lengths, factors, strict=True))
         work = self._covariance(forces[0], path[0]) - self._covariance(forces[-1], path[-1])
         slips = sum(
-            galerkin._distance(self._image(after, galerkin) - self._image(before, galerkin))
+            galerkin.distance_from(self._image(after, galerkin) - self._image(before, galerkin))
             for galerkin, (before, after) in zip(self._galerkins, itertools.pairwise(forces), strict=True)
         )
         return ((work - (self._length(path[0]) + longest) * slips) / most).lower()
@@ -129,7 +129,9 @@ class Paths:
 
     def _covariances(self, p: int, q: int) -> flint.arb_mat:
         rows, columns = self._coordinates[p], self._coordinates[q]
-        tables = {(x, y): self.mesh.block(x, y).table for x in self._spaces[p].sites for y in self._spaces[q].sites}
+        tables = {
+            (x, y): self.mesh.block(x, y).table for x in self._spaces[p].sites for y in self._spaces[q].sites
+        }
         entries = [tables[x, y][i][k] for x, i in rows for y, k in columns]
         return flint.arb_mat(len(rows), len(columns), entries).mid()
 

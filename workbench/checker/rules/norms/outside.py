@@ -42,7 +42,9 @@ def require_increment(function: Term, times: list[Segment], proof: dict[str, Any
         + at(branch(kernel, (*fixed, (T, point(place)))), place, place)
     )
     is_smaller = expansion(variance, T, place, side, scope.region, 2 * exponent).least_exponent > 2 * exponent
-    require(is_smaller and 0 not in signs(coefficient, scope.region), "the increments are not proved too large")
+    require(
+        is_smaller and 0 not in signs(coefficient, scope.region), "the increments are not proved too large"
+    )
 
 
 def require_roughness(function: Term, times: list[Segment], proof: dict[str, Any], scope: Scope) -> None:

@@ -27,6 +27,7 @@ from workbench.checker.rules.norms.geodesic import greatest_deviations
 from workbench.checker.rules.norms.norm import BITS, Number, as_ball
 from workbench.checker.rules.prediction import grid_of, require_separated
 from workbench.checker.rules.representer import Functional
+from workbench.checker.rules.separation import require_canonical
 from workbench.checker.rules.serrated import Serrated
 from workbench.checker.rules.uniqueness import require_unique
 from workbench.checker.rules.witness import enclose_projection
@@ -48,7 +49,9 @@ class Entry(NamedTuple):
         earlier, later = (scope.member(text, whole_cover.intervals) for text in at)
         require(compare(earlier, later, scope.region) <= 0, "the times are not in order")
         crossed = whole_cover.overlaps_between(earlier, later)
-        return cls(earlier, later, Serrated(listed[crossed.start : max(crossed.start, crossed.stop) + 1], scope))
+        return cls(
+            earlier, later, Serrated(listed[crossed.start : max(crossed.start, crossed.stop) + 1], scope)
+        )
 
     @property
     def variances(self) -> tuple[Term, Term]:
@@ -96,8 +99,9 @@ def _known(entry: Entry, proof: Json, scope: Scope) -> Ends:
 
 
 def _unique(entry: Entry, proof: Json, scope: Scope) -> Ends:
-    """The claim must also show K to be a covariance on all these intervals together."""
-    require_unique(entry.cover, proof)
+    """There is one completion, and it is K."""
+    require_unique(entry.cover, proof["unique"])
+    require_canonical(entry.cover, proof["canonical"])
     value = value_at(entry.earlier, entry.later, scope)
     return value, value
 
@@ -145,7 +149,9 @@ def _points(entry: Entry, proof: Json, scope: Scope) -> Ends:
 
     least = most = _Angle(ONE, ZERO)
     for p in range(len(times) - 1):
-        cosine = branch(value_at(times[p], times[p + 1], scope) / (deviations[p] * deviations[p + 1]), scope.region)
+        cosine = branch(
+            value_at(times[p], times[p + 1], scope) / (deviations[p] * deviations[p + 1]), scope.region
+        )
         step = _Angle(cosine, (1 - cosine**2) ** HALF)
         narrowest, widest = _Angle(ONE, ZERO), _Angle(-ONE, ZERO)
         if exceeds(cosine, least.cosine):

@@ -46,7 +46,7 @@ def candidates(
     basis = functions_of_s([jump(upper)], cell, sample)
     if not basis:
         return []
-    annihilator, operator = _operators(jump(upper), basis, most_terms)
+    annihilator, operator = density_operators(jump(upper), basis, most_terms)
     forcings = [_applied(annihilator, f) for f in functions_of_s([upper, *others], cell, sample)]
     forcings = [tidy(forcing / operator[-1]) for forcing in forcings if forcing != 0]
     if len(operator) == 1:
@@ -68,7 +68,9 @@ def _applied(operator: Operator, function: sympy.Expr) -> sympy.Expr:
 
 
 @functools.lru_cache(maxsize=200)
-def _operators(gap: sympy.Expr, basis: tuple[sympy.Expr, ...], most_terms: int) -> tuple[Operator, Operator]:
+def density_operators(
+    gap: sympy.Expr, basis: tuple[sympy.Expr, ...], most_terms: int
+) -> tuple[Operator, Operator]:
     """The coefficients of D and of M, from order 0 upwards."""
     rank = len(basis)
     lower = solve_square([[differentiated(f, s, k) for k in range(rank + 1)] for f in basis], most_terms)

@@ -76,8 +76,8 @@ class Equations:
         for part in (part for part in parts if part not in self._columns):
             self._columns[part] = [part.act(probe) for probe in self.probes]
         sides = [probe.settled(probe.terms(self.sample(s))) for probe in self.probes]
-        rows = _equated([*(self._columns[part] for part in parts), sides], self.request.target)
-        weights = _solution(rows, self.sample, most_terms)
+        rows = equated([*(self._columns[part] for part in parts), sides], self.request.target)
+        weights = exact_weights(rows, self.sample, most_terms)
         if weights is None:
             return NONE_FITS
         functional = tuple((parts[index], weight) for index, weight in weights.items())
@@ -122,7 +122,7 @@ def equations_for(request: Request) -> Equations:
     return Equations(request)
 
 
-def _equated(columns: list[list[Terms]], target: Segment) -> list[tuple[sympy.Expr, ...]]:
+def equated(columns: list[list[Terms]], target: Segment) -> list[tuple[sympy.Expr, ...]]:
     """One row for each key in each cell. The last column is the right side."""
     rows = []
     for in_one_cell in zip(*columns, strict=True):
@@ -134,7 +134,7 @@ def _equated(columns: list[list[Terms]], target: Segment) -> list[tuple[sympy.Ex
     return list(dict.fromkeys(rows))
 
 
-def _solution(
+def exact_weights(
     rows: list[tuple[sympy.Expr, ...]], sample: Sample, most_terms: int
 ) -> dict[int, sympy.Expr] | None:
     """Exact weights by the number of their column; None if the equations have no solution at the sample."""
