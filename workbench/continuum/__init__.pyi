@@ -8,6 +8,8 @@ from .closed_forms.regions import Region as Region
 from .completing import complete as complete
 from .completing import is_canonical as is_canonical
 from .completing import is_unique as is_unique
+from .contractions.blocks import OtherCompletion as OtherCompletion
+from .contractions.contraction import from_contraction as from_contraction
 from .evidence import Evidence as Evidence
 from .graphs.limiting import LimitingGraph as LimitingGraph
 from .graphs.limiting import limiting_graph as limiting_graph
@@ -28,10 +30,7 @@ from .questions.equal import is_equal as is_equal
 from .questions.independent import is_independent as is_independent
 from .questions.verdicts import Verdict as Verdict
 from .questions.witnesses import Witness as Witness
-from .ranges.contractions import OtherCompletion as OtherCompletion
-from .ranges.contractions import from_contraction as from_contraction
 from .ranges.entry import EntryRange as EntryRange
 from .ranges.entry import entry_range as entry_range
-from .ranges.two import two_completions as two_completions
 from .sampling import sample_paths as sample_paths
 from .solvers.predictor import Predictor as Predictor

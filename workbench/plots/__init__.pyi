@@ -4,6 +4,7 @@ from . import experiments as experiments
 from . import graphs as graphs
 from . import kernel_graphs as kernel_graphs
 from . import matrices as matrices
+from . import norms as norms
 from . import predictors as predictors
 from . import recovery as recovery
 from . import style as style

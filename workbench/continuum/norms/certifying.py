@@ -19,12 +19,11 @@ from workbench.continuum.closed_forms.translation import Translator, parameters_
 from workbench.continuum.obstacles import ONLY_NUMBERS, Cause, NoClosedForm, Obstacle, Obstructed
 from workbench.continuum.problem import Problem, Verified
 from workbench.continuum.proofs import Json
-from workbench.continuum.reading import setting_of
+from workbench.continuum.reading import listed_cliques, setting_of
 from workbench.continuum.setting import Setting
 from workbench.continuum.wording.sentences import Sentence, formula, valued
 from workbench.deadline import Deadline
-from workbench.domains.covers import Cover
-from workbench.errors import InputError
+from workbench.domains.covers import CliqueTree
 from workbench.formulas.algebra import size, tidy
 from workbench.formulas.evaluation import to_digits
 from workbench.formulas.printing import readable
@@ -39,12 +38,12 @@ _LARGEST_SHOWN, _DIGITS_SHOWN = 80, 12
 
 
 def valid_setting(
-    kernel: Kernel, cover: Cover, assume_covariance: bool, deadline: Deadline
+    kernel: Kernel, cover: CliqueTree, assume_covariance: bool, deadline: Deadline
 ) -> tuple[Setting, Admission, tuple[str, ...]]:
     """The kernel on the squares, the proofs that it is a covariance there, and what is assumed instead of any."""
     if isinstance(kernel, NumericalKernel):
         raise NoClosedForm(f"nothing can be proved: {ONLY_NUMBERS}")
-    setting = setting_of(kernel, cover.assumptions, tuple((x,) for x in cover.intervals), assume_covariance)
+    setting = setting_of(kernel, cover.assumptions, cover.cliques, assume_covariance)
     admission = admitted(setting, deadline)
     assumed = (*admission.assumed, *getattr(kernel, "unproved", ()))
     if assumed and not assume_covariance:
@@ -84,16 +83,14 @@ def value_as_json(value: Value) -> Json:
     is_finite_number = isinstance(value, Bounds) or (value.is_number and value.is_finite is not False)
     bounds = (value if isinstance(value, Bounds) else Bounds.around(value, 20)) if is_finite_number else None
     low, high = (f"{end:g}" for end in bounds.decimals(MAX_CERTIFIED_DIGITS)) if bounds else (None, None)
-    exact = (
-        None if isinstance(value, Bounds) else "oo" if value.is_infinite and value > 0 else readable(value)
-    )
+    exact = None if isinstance(value, Bounds) else readable(value)
     return {"exact": exact, "low": low, "high": high}
 
 
-def accepted(claim: Json, cover: Cover, setting: Setting, admission: Admission) -> Json:
-    """The certificate of a claim about a cover. Obstructed unless the checker accepts it, assuming no more than said."""
+def accepted(claim: Json, cover: CliqueTree, setting: Setting, admission: Admission) -> Json:
+    """The certificate of a claim about a cover. Obstructed unless the checker accepts it, with no new assumption."""
     whole = {**claim, "values": None, "covariance": admission.proofs}
-    about = {"cover": proofs.intervals(cover.intervals), "claims": [whole]}
+    about = {"cover": listed_cliques(cover), "claims": [whole]}
     certificate = copy.deepcopy({**setting.problem.header, **about})
     report = report_on(certificate)
     if not report.valid:
@@ -109,12 +106,6 @@ def checked(problem: Problem, rule: Callable[[Scope], Verified]) -> Verified:
     if isinstance(found, Obstacle):
         raise Obstructed(found.reason, found.cause)
     return found
-
-
-def require_serrated(cover: Any) -> Cover:
-    if not isinstance(cover, Cover):
-        raise InputError("this needs an interval, or a cover by intervals such as 0:3/5,2/5:1")
-    return cover
 
 
 def in_words(name: Sentence, value: Value) -> Sentence:

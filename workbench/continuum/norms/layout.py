@@ -75,7 +75,7 @@ class Layout:
         return self.problem.pieces.formula(inside, (inside + self.sample(cell.high)) / 2)
 
     def _order(self, cell: Segment) -> int | None:
-        """The number of derivatives of a member of H(K), one more than X has. None if K has no kink; 0 if it is rough."""
+        """One more than the derivatives that X has. None if K has no kink, and 0 if it is rough."""
         inside = self.sample.inside(s, cell)
         if Sample({**inside.values, t: inside.inside(t, cell, 1)(t)}).is_zero(gap := jump(self.upper(cell))):
             return None

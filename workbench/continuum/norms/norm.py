@@ -11,8 +11,8 @@ import sympy
 
 from workbench.arguments import whole_number
 from workbench.checker.algebra.scope import Scope
+from workbench.checker.rules import serrated
 from workbench.checker.rules.norms.norm import Number, finite_norm, norm_on_cover
-from workbench.checker.rules.serrated import Serrated
 from workbench.continuum import proofs
 from workbench.continuum.admission import Admission
 from workbench.continuum.bounds import Bounds
@@ -24,7 +24,6 @@ from workbench.continuum.norms.certifying import (
     as_value,
     checked,
     in_words,
-    require_serrated,
     stated,
     valid_setting,
     value_as_json,
@@ -35,12 +34,12 @@ from workbench.continuum.norms.representing import find_representer
 from workbench.continuum.obstacles import Cause, NoClosedForm, Obstacle, Obstructed, or_obstacle
 from workbench.continuum.partial import PartialCovariance
 from workbench.continuum.proofs import Json
-from workbench.continuum.reading import on_cover, times_of
+from workbench.continuum.reading import listed_cliques, on_cliques, times_of
 from workbench.continuum.setting import Setting
 from workbench.continuum.solvers.galerkin.norm import enclose_squared_norm
 from workbench.continuum.wording.sentences import Sentence, as_latex, formula, mathematics, say
 from workbench.deadline import Deadline
-from workbench.domains.covers import Cover
+from workbench.domains.covers import CliqueTree
 from workbench.domains.covers import cover as read_cover
 from workbench.formulas.assumptions import Assume
 from workbench.kernels.reading import function_of_time
@@ -62,7 +61,7 @@ class Norm:
 
     value: Value
     function: sympy.Expr
-    cover: Cover
+    cover: CliqueTree
     reason: Sentence
     certificate: Json
     assumptions: tuple[str, ...] = ()
@@ -89,7 +88,7 @@ class Norm:
     def to_json(self) -> Json:
         return {
             "function": proofs.text(self.function),
-            "on": proofs.intervals(self.cover.intervals),
+            "on": listed_cliques(self.cover),
             "is_finite": self.value is not sympy.oo,
             "squared_norm": value_as_json(self.value),
             "reason": str(self.reason),
@@ -136,8 +135,7 @@ def certified_norm(
     deadline, digits = Deadline.of(time_limit), whole_number(digits, "digits", 1, MAX_CERTIFIED_DIGITS)
     if on is None and not isinstance(kernel, PartialCovariance | list | tuple):
         on = times_of(kernel)
-    source, omega = on_cover(kernel, on, assume, deadline)
-    omega = require_serrated(omega)
+    source, omega = on_cliques(kernel, on, assume, deadline)
     (_, function), known = function_of_time(f, omega.assumptions)
     omega = read_cover(omega, known)
     setting, admission, assumed = valid_setting(source, omega, assume_covariance, deadline)
@@ -153,14 +151,14 @@ def certified_norm(
 def _search(
     setting: Setting,
     admission: Admission,
-    cover: Cover,
+    cover: CliqueTree,
     function: sympy.Expr,
     digits: int,
     budget: Budget | None,
 ) -> Norm:
     """With no budget, no closed form is sought."""
-    overlaps = [overlap for overlap in cover.overlaps if overlap is not None]
-    layouts = [Layout(setting.problem, function, (span,)) for span in (*cover.intervals, *overlaps)]
+    overlaps = [overlap for p in range(len(cover) - 1) if (overlap := cover.shared(p))]
+    layouts = [Layout(setting.problem, function, times) for times in (*cover.cliques, *overlaps)]
 
     def certified(value: Value, proof: Json, reason: Sentence) -> Norm:
         claim = {
@@ -172,7 +170,7 @@ def _search(
         return Norm(value, function, cover, reason, accepted(claim, cover, setting, admission))
 
     def infinite(p: int, exclusion: Exclusion) -> Norm:
-        return certified(sympy.oo, {**exclusion.proof, "interval": p}, exclusion.reason)
+        return certified(sympy.oo, {**exclusion.proof, "clique": p}, exclusion.reason)
 
     for layout in layouts:
         layout.require_real_values()
@@ -197,8 +195,8 @@ def _search(
         raise Obstructed(obstacles[0])
 
     def total(scope: Scope) -> Number:
-        serrated = Serrated(proofs.intervals(cover.intervals), scope)
-        return norm_on_cover(scope.formula(proofs.text(function), "t"), serrated, {"terms": terms})
+        cliques = serrated.read_cover(listed_cliques(cover), scope)
+        return norm_on_cover(scope.formula(proofs.text(function), "t"), cliques, {"terms": terms})
 
     value = as_value(checked(setting.problem, total), setting.problem)
     return certified(value, {"terms": terms}, _reason(value, cover))
@@ -218,7 +216,7 @@ def _exact_term(layout: Layout, budget: Budget) -> Json | Obstacle:
     return proof
 
 
-def _reason(value: Value, cover: Cover) -> Sentence:
+def _reason(value: Value, cover: CliqueTree) -> Sentence:
     return say(
         "It is the variance of the variable whose covariance with $X(t)$ is $f(t)${}. The certificate {}.",
         ", summed over the intervals, less its sum over the overlaps" * (len(cover) > 1),

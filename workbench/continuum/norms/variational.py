@@ -12,7 +12,7 @@ from workbench.arithmetic.precision import working_precision
 from workbench.continuum.bounds import Bounds
 from workbench.continuum.closed_forms.completion import complete
 from workbench.continuum.limits import SEARCH_BITS, TIME_LIMIT
-from workbench.continuum.norms.certifying import Value, require_serrated, shortest, valid_setting
+from workbench.continuum.norms.certifying import Value, shortest, valid_setting
 from workbench.continuum.norms.formulas import function_from
 from workbench.continuum.norms.norm import certified_norm
 from workbench.continuum.norms.times import times_in
@@ -38,9 +38,9 @@ def variational_bound(
     time_limit: float | Deadline = TIME_LIMIT,
     assume_covariance: bool = False,
 ) -> Value:
-    """The lower bound on K⋆(first, second) that a trial function f of t gives: exact, `Bounds`, or -∞ outside the space.
+    """The lower bound on K⋆(first, second) that a trial function f of t gives.
 
-    Without f it is the best bound, which is K⋆(first, second).
+    It is exact, or `Bounds`, or -∞ if f is outside the space. Without f it is the best bound, which is K⋆.
 
     >>> variational_bound("min(s,t)", "1/5", "9/10", f="t", cover="0:3/5, 2/5:1")
     1/20
@@ -49,7 +49,7 @@ def variational_bound(
     """
     deadline = Deadline.of(time_limit)
     source, omega = on_cover(kernel, cover, assume, deadline)
-    x, y = times_in(require_serrated(omega), first, second)
+    x, y = times_in(omega, first, second)
     if f is None:
         valid_setting(source, omega, assume_covariance, deadline)
         completion = complete(source, omega, time_limit=deadline)
@@ -80,10 +80,11 @@ def variational_maximiser(
     """The function of t that gives the best bound, K⋆(first, t) + K⋆(second, t). NoClosedForm if K⋆ has no formula.
 
     >>> variational_maximiser("min(s,t)", "1/5", "1", cover="0:3/5, 2/5:1")
-    Piecewise((2*t, (t >= 0) & (t <= 1/5)), (t + 1/5, (t > 1/5) & (t <= 1)))
+    Piecewise((2*t, (0 <= t) & (t <= 1/5)), (t + 1/5, (t <= 1) & (1/5 < t)))
     """
-    completion = complete(kernel, cover, assume, time_limit=time_limit)
-    times = times_in(require_serrated(completion.cover), first, second)
+    deadline = Deadline(time_limit)
+    source, omega = on_cover(kernel, cover, assume, deadline)
+    times, completion = times_in(omega, first, second), complete(source, omega, time_limit=deadline)
     problem = problem_for(completion.expression, completion.assumptions)
     with working_precision(SEARCH_BITS):
         sample, grid = problem.sample, problem.pieces.grid([*completion.domain, *(Span(x, x) for x in times)])

@@ -1,1 +1,1 @@
-"""All completions: the range of an entry, and completions other than the canonical one."""
+"""The range of an entry over all completions."""

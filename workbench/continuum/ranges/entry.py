@@ -11,6 +11,8 @@ from workbench.checker.rules.norms.ranges import Ends, Entry, ends_of_range
 from workbench.continuum import proofs
 from workbench.continuum.admission import Admission
 from workbench.continuum.bounds import Bounds
+from workbench.continuum.closed_forms.completion import complete
+from workbench.continuum.contractions.contraction import extreme_completions
 from workbench.continuum.limits import QUICK, TIME_LIMIT, Budget, attempt, budget_for
 from workbench.continuum.norms.certifying import (
     MAX_CERTIFIED_DIGITS,
@@ -19,7 +21,6 @@ from workbench.continuum.norms.certifying import (
     as_value,
     checked,
     in_words,
-    require_serrated,
     stated,
     valid_setting,
     value_as_json,
@@ -27,7 +28,6 @@ from workbench.continuum.norms.certifying import (
 from workbench.continuum.norms.times import overlaps_between, times_in
 from workbench.continuum.obstacles import Cause, NoClosedForm, Obstacle, or_obstacle
 from workbench.continuum.proofs import Json
-from workbench.continuum.ranges.contractions import OtherCompletion, extreme_completions
 from workbench.continuum.ranges.search import Search
 from workbench.continuum.reading import on_cover
 from workbench.continuum.setting import Setting
@@ -48,10 +48,6 @@ _REASONS = {
     "paths": "Each end comes from the shortest path between the two variables through the overlaps.",
     "subsets": "Each end comes from the shortest path between the two variables through points of the overlaps.",
 }
-_NOT_SHARP = (
-    "The ends are only bracketed. No completion leaves the outer bounds, and every value between the inner ones is "
-    "taken."
-)
 
 
 class _Found(NamedTuple):
@@ -100,13 +96,16 @@ class EntryRange(tuple[Value, Value]):
         low, high = _end_of(self.low, "high"), _end_of(self.high, "low")
         return None if isinstance(self.low, Bounds) and low > high else (low, high)
 
-    def completions(self, time_limit: float = TIME_LIMIT) -> tuple[OtherCompletion, OtherCompletion]:
+    def completions(self, time_limit: float = TIME_LIMIT) -> tuple[Kernel, Kernel]:
         """Two completions, which attain the least and the greatest value. One overlap must part the two times.
 
         >>> least, greatest = entry_range("min(s,t)", "1/5", "9/10", cover="0:3/5, 2/5:1").completions()
         >>> greatest("1/5", "9/10")
         sqrt(3)/10 + 1/5
         """
+        if isinstance(self.low, sympy.Expr) and self.low == self.high:
+            canonical = complete(self.kernel, self.cover, time_limit=time_limit)
+            return canonical, canonical
         return extreme_completions(self.kernel, self.cover, *self.at, Deadline(time_limit))
 
     @property
@@ -119,9 +118,13 @@ class EntryRange(tuple[Value, Value]):
             say("${}$", in_words(formula("{} {}", mathematics(word, f"\\{word}"), entry), end))
             for word, end in zip(("min", "max"), self, strict=True)
         )
-        reason = _REASONS[self._proof["by"]] if self.is_sharp else _NOT_SHARP
+        reason = say(_REASONS[self._proof["by"]]) if self.is_sharp else self._brackets()
         assumed = (say("Assumed: {}.", x) for x in self.assumptions)
-        return [say("Over all completions on ${}$:", self.cover), *ends, say(reason), *assumed]
+        return [say("Over all completions on ${}$:", self.cover), *ends, reason, *assumed]
+
+    def _brackets(self) -> Sentence:
+        taken = "" if self.inner is None else " Every value between the two brackets is taken."
+        return say("The ends are only bracketed: no completion lies beyond the brackets.{}", taken)
 
     def __str__(self) -> str:
         return "\n".join(self._sentences())
@@ -172,7 +175,6 @@ def entry_range(
     """
     deadline, digits = Deadline.of(time_limit), whole_number(digits, "digits", 1, MAX_CERTIFIED_DIGITS)
     source, omega = on_cover(kernel, cover, assume, deadline)
-    omega = require_serrated(omega)
     x, y = times_in(omega, first, second)
     setting, admission, assumed = valid_setting(source, omega, assume_covariance, deadline)
     question = (setting, admission, omega, x, y, digits)

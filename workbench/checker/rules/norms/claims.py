@@ -11,14 +11,14 @@ from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.terms import Term, require
 from workbench.checker.rules.norms.norm import BITS, Number, as_ball, norm_on_cover, require_outside
 from workbench.checker.rules.norms.ranges import Entry, ends_of_range
-from workbench.checker.rules.serrated import Serrated
+from workbench.checker.rules.serrated import Serrated, read_cover
 from workbench.checker.statements import ClaimRule, Established, shown
 
 _EACH_SQUARE = "each square of the cover"
 
 
 def _squared_norm(claim: dict[str, Any], scope: Scope) -> Established:
-    cover, function = Serrated(claim["cover"], scope), scope.formula(claim["function"], "t")
+    cover, function = read_cover(claim["cover"], scope), scope.formula(claim["function"], "t")
     if claim["value"] is None:
         require_outside(function, cover, claim["proof"])
         value, ground = "+∞", "Aronszajn's inequality, which the function breaks"
@@ -28,8 +28,8 @@ def _squared_norm(claim: dict[str, Any], scope: Scope) -> Established:
             "a variable whose covariance with the process is the function, exactly or within a rigorous bound"
         )
     space = "H(K⋆) on the cover" if cover.overlaps else "H(K) on"
-    statement = f"the squared norm of {claim['function']} in {space} {shown(claim['cover'])} is {value}"
-    return Established(statement, {ground}, [[interval] for interval in cover.intervals], _EACH_SQUARE)
+    statement = f"the squared norm of {claim['function']} in {space} {cover} is {value}"
+    return Established(statement, {ground}, cover.cliques, _EACH_SQUARE)
 
 
 def _range(claim: dict[str, Any], scope: Scope) -> Established:

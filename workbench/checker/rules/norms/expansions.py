@@ -166,7 +166,7 @@ def _composed(function: Term, argument: Expansion, region: Region) -> Expansion:
     rest = Expansion({x: c for x, c in argument.coefficients.items() if x != _CONSTANT}, argument.error)
     require(rest.least_exponent > 0, "the argument of a function has no limit")
     require(is_regular(function, (*region, (_X, point(limit))), _X), f"{function} is not analytic at {limit}")
-    count = int(math.ceil(rest.error / rest.least_exponent))
+    count = -int(-rest.error // rest.least_exponent)
     require(count <= MAX_TAYLOR_TERMS, "an expansion has too many terms")
     power, terms = Expansion({_CONSTANT: ONE}, rest.error), []
     for k in range(count):

@@ -8,10 +8,7 @@ Hadamard's finite part of ∫ ρ X is admissible: it is the integral of ρ again
 absolutely, plus a combination of the derivatives. Its covariance with any Y is the finite part of ∫ ρ Cov(X, Y).
 """
 
-import math
 from typing import Any
-
-from gmpy2 import mpq
 
 from workbench.checker.algebra.pieces import Grid, S, T, at, branch, cells, parts, require_equal, vanishes
 from workbench.checker.algebra.scope import Scope
@@ -96,7 +93,7 @@ def _admissible(density: dict[str, Any], times: list[Segment], scope: Scope, gri
         if not is_regular(function, (*region, (V, point(end)))):
             growth = expansion(function, V, end, side, region, -1).least_exponent
             if growth <= -1:
-                order = max(int(math.floor(-growth - mpq(1, 2))), 0)
+                order = int((-2 * growth - 1) // 2)
                 require(order <= MAX_SINGULAR_ORDER, "a density is too singular")
                 require_differentiable(scope.kernel, support.interior, order, end, region)
     primitives = [scope.formula(text, "_v", "t") for text in density["primitives"]]

@@ -3,8 +3,8 @@
 Theorem (Aronszajn 1950). If L is admissible and L K(·, t) = f(t) for every t in the set, then f lies in H(K), and
 ‖f‖² = Var(L X) = L f.
 
-Theorem (Waghmare and Panaretos 2022). A function lies in H(K⋆) exactly if it lies in H(K) on each interval of the
-cover. Its squared norm is then the sum of those on the intervals, less the sum of those on the overlaps.
+Theorem (Waghmare and Panaretos 2022). A function lies in H(K⋆) exactly if it lies in H(K) on each clique of the
+cover. Its squared norm is then the sum of those on the cliques, less the sum of those on the overlaps.
 """
 
 from typing import Any
@@ -17,10 +17,10 @@ from workbench.checker.algebra.pieces import require_symmetric
 from workbench.checker.algebra.scope import Scope, whole
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import Term, add, require
+from workbench.checker.rules.junction_tree import Cliques
 from workbench.checker.rules.kinked.norm import enclose_squared_norm
 from workbench.checker.rules.norms import outside
 from workbench.checker.rules.norms.functionals import Variable
-from workbench.checker.rules.serrated import Serrated
 
 BITS = 2048  # above the accuracy of any enclosure
 # A number is exact, or known by a ball.
@@ -49,10 +49,10 @@ def finite_norm(function: Term, times: list[Segment], proof: dict[str, Any], sco
     return enclose_squared_norm(function, times, proof, scope)
 
 
-def norm_on_cover(function: Term, cover: Serrated, proof: dict[str, Any]) -> Number:
-    """‖f‖² in H(K⋆), from one proof for each interval and then one for each overlap that is not empty."""
-    sets = [(1, [interval]) for interval in cover.intervals] + [(-1, x) for x in cover.overlaps if x]
-    require(len(sets) == len(proof["terms"]), "there must be one proof for each interval and overlap")
+def norm_on_cover(function: Term, cover: Cliques, proof: dict[str, Any]) -> Number:
+    """‖f‖² in H(K⋆), from one proof for each clique and then one for each overlap that is not empty."""
+    sets = [(1, clique) for clique in cover.cliques] + [(-1, x) for x in cover.overlaps if x]
+    require(len(sets) == len(proof["terms"]), "there must be one proof for each clique and overlap")
     terms = [
         (sign, finite_norm(function, times, term, cover.scope))
         for (sign, times), term in zip(sets, proof["terms"], strict=True)
@@ -63,7 +63,7 @@ def norm_on_cover(function: Term, cover: Serrated, proof: dict[str, Any]) -> Num
         return sum((as_ball(term) * sign for sign, term in terms), flint.arb(0))
 
 
-def require_outside(function: Term, cover: Serrated, proof: dict[str, Any]) -> None:
-    """f lies outside H(K) on one interval of the cover."""
-    interval = cover.intervals[whole(proof["interval"], range(len(cover.intervals)))]
-    outside.RULES[proof["by"]](function, [interval], proof, cover.scope)
+def require_outside(function: Term, cover: Cliques, proof: dict[str, Any]) -> None:
+    """f lies outside H(K) on one clique of the cover."""
+    clique = cover.cliques[whole(proof["clique"], range(len(cover.cliques)))]
+    outside.RULES[proof["by"]](function, clique, proof, cover.scope)

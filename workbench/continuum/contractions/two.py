@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import sympy
 
@@ -10,67 +10,87 @@ from workbench.continuum import proofs
 from workbench.continuum.admission import admit
 from workbench.continuum.bounds import Bounds
 from workbench.continuum.closed_forms.completion import complete
+from workbench.continuum.contractions.blocks import Block, OtherCompletion, described
+from workbench.continuum.contractions.contraction import BOTH_SIGNS, with_contractions
 from workbench.continuum.limits import TIME_LIMIT, attempt
-from workbench.continuum.norms.certifying import require_serrated
 from workbench.continuum.norms.formulas import function_from
 from workbench.continuum.norms.layout import Layout
 from workbench.continuum.obstacles import NoClosedForm, Obstacle, Obstructed
 from workbench.continuum.proofs import Json
-from workbench.continuum.questions.unique import is_unique
-from workbench.continuum.ranges.contractions import (
-    BOTH_SIGNS,
-    Block,
-    OtherCompletion,
-    described,
-    with_contractions,
-)
-from workbench.continuum.reading import on_cover, setting_of
+from workbench.continuum.reading import setting_of
 from workbench.continuum.setting import Setting
 from workbench.continuum.solvers.galerkin.norm import enclose_squared_norm
 from workbench.deadline import Deadline
-from workbench.domains.covers import Cover, union
+from workbench.domains.covers import Cover
 from workbench.errors import InputError
-from workbench.formulas.assumptions import Assume
 from workbench.formulas.vocabulary import t
+from workbench.kernels.core import Kernel
+from workbench.verdict import Verdict
 
 _DIGITS_OF_A_BUMP = 3
+_PLUS_OR_MINUS = "\\pm"
 
 
-def two_completions(
-    kernel: Any, cover: Any = None, assume: Assume = None, time_limit: float | Deadline = TIME_LIMIT
-) -> tuple[OtherCompletion, OtherCompletion]:
-    """Two covariances that agree with the kernel on the squares, and differ at the two witnesses of `is_unique`.
+class TwoCompletions(NamedTuple):
+    """Two covariances that agree with a kernel on a cover: a base less a block of rank one, and the base plus it.
 
-    They are K⋆ less and plus a block of rank one; or, where K⋆ has no formula, K less and plus a product of two bumps.
-    If the kernel has parameters, they take the values for which uniqueness was refuted.
+    The base is K⋆. Where that has no short formula it is K, and the block is a product of two bumps.
 
-    >>> lower, upper = two_completions("min(s,t)", "0:1/2, 1/2:1")
+    >>> import workbench as wb
+    >>> k, omega = wb.kernel("min(s,t)"), wb.cover("0:1/2, 1/2:1")
+    >>> lower, upper = two_completions(k, omega, wb.is_unique(k, omega))
     >>> lower("1/4", "3/4") < upper("1/4", "3/4"), lower("1/4", "1/2") == upper("1/4", "1/2")
     (True, True)
     """
-    deadline = Deadline.of(time_limit)
-    source, omega = on_cover(kernel, cover, assume, deadline)
-    verdict = is_unique(source, require_serrated(omega), time_limit=deadline)
-    if verdict.status == "proved":
-        raise InputError("the completion is unique")
-    if verdict.status != "refuted":
-        raise NoClosedForm(f"it is not proved that there are two completions: {verdict.reason}")
+
+    lower: OtherCompletion
+    upper: OtherCompletion
+
+    def __str__(self) -> str:
+        return f"Two completions, one for each sign:\n{self.upper.description('±')}"
+
+    def latex(self) -> str:
+        """A sentence and a display, for a document that loads amsmath."""
+        return f"Each sign gives a completion:\n\\[\n{self.upper.latex(_PLUS_OR_MINUS)}\n\\]"
+
+    def to_json(self) -> list[Json]:
+        return [completion.to_json() for completion in self]
+
+
+def two_completions(
+    kernel: Kernel, cover: Any, verdict: Verdict, time_limit: float = TIME_LIMIT
+) -> TwoCompletions | None:
+    """Two completions that differ at the witnesses of a verdict of "not unique", for its values of any parameters.
+
+    None for any other verdict, on a cover that is not by intervals, or if no formula is found.
+    """
+    if verdict.refutation is None or not isinstance(cover, Cover):
+        return None
     (claim,), (left, right) = verdict.refutation["claims"], (witness.s for witness in verdict.witness)
-    canonical = complete(source, omega, time_limit=deadline.part(1 / 2))
+    deadline = Deadline(time_limit)
+    canonical = complete(kernel, cover, time_limit=deadline.part(1 / 2))
     canonical = canonical.subs(**claim["values"]) if claim["values"] else canonical
-    with contextlib.suppress(NoClosedForm):
-        overlap = claim["proof"]["left"]["overlap"]
-        lower, upper = with_contractions(
-            canonical, overlap, [left], [right], BOTH_SIGNS, deadline.part(1 / 2)
-        )
-        return lower, upper
-    source, omega = canonical.source, canonical.cover
-    setting = setting_of(source, omega.assumptions, (union(omega.intervals, omega.assumptions),))
-    blocks = attempt(deadline, _bumps, setting, omega, left, right)
-    if isinstance(blocks, Obstacle):
-        raise NoClosedForm(f"no formula was found for a second completion: {blocks}")
-    lower, upper = (OtherCompletion(source, omega, block) for block in blocks)
-    return lower, upper
+    source, omega = canonical.source, cast(Cover, canonical.cover)
+    left, right = sorted((left, right))
+
+    def by_contraction() -> TwoCompletions | None:
+        overlap = min(claim["proof"][side]["overlap"] for side in ("left", "right"))
+        with contextlib.suppress(NoClosedForm):
+            return TwoCompletions(
+                *with_contractions(canonical, overlap, [left], [right], BOTH_SIGNS, deadline)
+            )
+        return None
+
+    def by_bumps() -> TwoCompletions | None:
+        setting = setting_of(source, omega.assumptions, (canonical.domain,))
+        blocks = attempt(deadline.part(1 / 2), _bumps, setting, omega, left, right)
+        if isinstance(blocks, Obstacle):
+            return None
+        return TwoCompletions(*(OtherCompletion(source, omega, block) for block in blocks))
+
+    if canonical.has_closed_form and not canonical.constants:
+        return by_contraction() or by_bumps()
+    return by_bumps() or by_contraction()
 
 
 def _bumps(setting: Setting, cover: Cover, left: sympy.Expr, right: sympy.Expr) -> list[Block]:

@@ -1,0 +1,1 @@
+"""Completions other than the canonical one, each made by adding a block of finite rank."""
