@@ -1,34 +1,34 @@
-"""How far the other completions of Brownian motion lie from the canonical one."""
+"""How far the other completions of Brownian motion lie from the canonical one, on two intervals and on three."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
 import workbench as wb
 from workbench.plots import style
+from workbench.plots.norms import draw_range
 
-COVER, TIMES, ROW = "0:3/5, 2/5:1", np.linspace(0, 1, 21), 4
+TWO, THREE, AT = "0:3/5, 2/5:1", "0:1/2, 1/4:3/4, 3/5:1", ("1/5", "9/10")
+ROW, TIMES = np.array([0.2]), np.linspace(0, 1, 201)
 
 
 def draw() -> Figure:
-    partial = wb.matrices.partial_matrix("min(s,t)", COVER, TIMES)
-    low, high = partial.copy(), partial.copy()
-    for i, j in np.argwhere(np.triu(np.isnan(partial))):
-        low[i, j], high[i, j] = low[j, i], high[j, i] = wb.entry_range(partial, i, j)
+    figure, (two, three) = style.panels(2, width=4.8, height=3.7)
+    found = wb.entry_range("min(s,t)", *AT, cover=TWO)
+    draw_range(two, found)
+    for index, completion in enumerate(found.completions()):
+        label = None if index else "completions that attain its ends"
+        two.plot(TIMES, completion(ROW, TIMES), color="C0", linewidth=1, label=label, zorder=1)
 
-    figure, (section, widths) = style.panels(2, width=4.8, height=3.7)
-    section.fill_between(TIMES, low[ROW], high[ROW], color=style.SKY, alpha=0.3, linewidth=0, label="all")
-    for seed in range(25):
-        other = wb.matrices.random_completion(partial, seed)[ROW]
-        section.plot(TIMES, other, color=style.GREY, linewidth=0.6, label="random" if seed == 0 else None)
-    section.plot(
-        TIMES, wb.complete_matrix(partial)[ROW], color=style.VERMILION, linewidth=2, label="canonical"
-    )
-    section.axvline(0.6, color="black", linestyle=":", linewidth=1)
-    section.set(title="One row, known up to t = 0.6", xlabel="t", ylabel=f"K({TIMES[ROW]:g}, t)", xlim=(0, 1))
-    section.legend(title="completions", frameon=False, loc="upper left")
+    draw_range(three, wb.entry_range("min(s,t)", *AT, cover=THREE))
+    for overlap, name in enumerate(("first", "second")):
+        for sign in (-1, 1):
+            completion = wb.continuum.from_contraction("min(s,t)", THREE, *AT, [[sign]], overlap)
+            label = f"a contraction at the {name} overlap" if sign > 0 else None
+            three.plot(
+                TIMES, completion(ROW, TIMES), color=f"C{2 * overlap}", linewidth=1, label=label, zorder=1
+            )
 
-    spread = np.where(np.isnan(partial), high - low, np.nan)
-    style.heatmap(widths, TIMES, spread, title="The room left off Ω", label="greatest less least value")
-    style.outline(widths, TIMES, ~np.isnan(partial))
-    widths.text(0.5, 0.5, "Ω", ha="center", va="center", fontsize="x-large")
+    for axes, title in ((two, "One overlap"), (three, "Two overlaps")):
+        axes.set(title=title, xlim=(0, 1), ylim=(-0.1, 0.55))
+        axes.legend(frameon=False, loc="upper left", fontsize="small")
     return figure

@@ -8,11 +8,12 @@ import numpy as np
 import sympy
 
 import workbench as wb
-from proofs_checks import EXACT, NUMERICAL, SYMBOLIC, Claim, covariance, equal, require
+from proofs_checks import EXACT, NUMERICAL, SYMBOLIC, Claim, covariance, equal, proved, require
 from proofs_checks.support.examples import determinant, instances, restricted
 from proofs_checks.support.requirements import is_covariance
 
 claim = Claim("all-completions", __doc__)
+COVER, AT = "0:3/5, 2/5:1", ("1/5", "9/10")
 LEFT, RIGHT = sympy.Matrix([[2, 1], [1, 1]]), sympy.Matrix([[1, -1], [-1, 3]])
 
 
@@ -83,6 +84,39 @@ def more_intervals() -> None:
         found = wb.matrices.to_contractions(partial, whole)
         require(all(np.linalg.norm(block, 2) <= 1 for block in found), "a block is no contraction")
         require(np.allclose(joined(partial, found), whole), "a completion is not reached")
+
+
+@claim.check(EXACT)
+def on_the_continuum() -> None:
+    """The triangle on two intervals: a contraction of rank two gives a proved covariance that agrees on the
+    squares, and those of rank one, −1 and 1, attain the ends of the range at (1/5, 9/10)."""
+    other = wb.continuum.from_contraction(
+        "triangle", COVER, "0, 1/5", "4/5, 1", [["3/5", "4/5"], ["-4/5", "3/5"]]
+    )
+    proved(wb.is_covariance(other, on="0:1"))
+    for square in COVER.split(","):
+        proved(wb.is_equal(other, "triangle", on=square))
+    ends = wb.entry_range("triangle", *AT, cover=COVER)
+    equal([completion(*AT) for completion in ends.completions()], ends, "an end is not attained")
+
+
+@claim.control(EXACT, fails_on="refuted")
+def past_the_end() -> None:
+    """On the continuum too, 1.1 times a block that attains an end gives no covariance."""
+    greatest = wb.entry_range("min(s,t)", "1/4", "1", cover="0:1/2, 1/2:1").completions()[1]
+    proved(wb.is_covariance((greatest * 11 - wb.kernel("min(s,t)")) / 10, on="0:1"))
+
+
+@claim.control(EXACT, fails_on="reach further")
+def one_join_of_two() -> None:
+    """Across two overlaps, a contraction at one join alone does not give the range of an entry."""
+    cover = "0:1/2, 1/4:3/4, 3/5:1"
+    reached = (
+        wb.continuum.from_contraction("min(s,t)", cover, *AT, [[1]], overlap)(*AT) for overlap in (0, 1)
+    )
+    require(
+        max(reached) >= wb.entry_range("min(s,t)", *AT, cover).inner[1], "other completions reach further"
+    )
 
 
 @claim.control(EXACT, fails_on="is not a covariance")

@@ -6,7 +6,7 @@ import math
 import sympy
 
 import workbench as wb
-from proofs_checks import EXACT, SYMBOLIC, Claim, equal, require
+from proofs_checks import ENCLOSURE, EXACT, SYMBOLIC, Claim, equal, require
 from proofs_checks.support.examples import (
     FOUR_POINTS,
     SERRATED,
@@ -26,6 +26,14 @@ def formula_gives_the_norm(K: sympy.Matrix, cliques: Cliques, weights: sympy.Mat
     f = K * weights
     formula = wb.matrices.squared_norm(restricted(K, cliques), list(f))
     equal(formula, (weights.T * f)[0], "the formula is not the norm")
+
+
+def formula_is_the_norm_of(kernel: wb.Kernel | str, cover: str, f: str) -> None:
+    equal(
+        wb.squared_norm(kernel, f, on=cover),
+        wb.squared_norm(kernel, f, on="0:1"),
+        "the formula is not the norm",
+    )
 
 
 def completed(K: sympy.Matrix, cliques: Cliques) -> sympy.Matrix:
@@ -64,6 +72,37 @@ def singular() -> None:
         for outside in star.nullspace():
             norm = wb.matrices.squared_norm(restricted(K, cliques), list(outside))
             require(norm == math.inf, f"the norm is {norm} outside the space")
+
+
+@claim.check(EXACT)
+def on_the_continuum() -> None:
+    """The triangle 1 − |s−t| on two and on three intervals, for a smooth f, a hinge and t^(3/4): the formula gives
+    the norm that the completion has as one kernel on [0, 1]."""
+    for cover in ("0:3/5, 2/5:1", "0:1/2, 1/4:3/4, 3/5:1"):
+        for f in ("t^2", "max(0, t - 1/2)", "t^(3/4)"):
+            formula_is_the_norm_of(wb.complete("triangle", cover), cover, f)
+
+
+@claim.check(ENCLOSURE)
+def without_a_closed_form() -> None:
+    """Brownian motion is its own completion, and for sin(t²) the two sides agree to 15 digits."""
+    formula, whole = (wb.squared_norm("min(s,t)", "sin(t^2)", on=on) for on in ("0:3/5, 2/5:1", "0:1"))
+    require(formula.digits >= 15 and formula.low < whole.high and whole.low < formula.high, "the sums differ")
+
+
+@claim.control(EXACT, fails_on="the formula is not the norm")
+def the_triangle_itself() -> None:
+    """The triangle is another completion of its own squares, and the formula is not its norm."""
+    formula_is_the_norm_of("triangle", "0:3/5, 2/5:1", "t^2")
+
+
+@claim.control(EXACT, fails_on="outside the space")
+def a_grid() -> None:
+    """A grid gives √t a finite norm under min(s,t), where it is proved to have none."""
+    require(wb.squared_norm("min(s,t)", "sqrt(t)", on="0:1") is sympy.oo, "the norm is not proved infinite")
+    grid = [sympy.Rational(k**2, 16) for k in range(1, 5)]
+    norm = wb.squared_norm(wb.kernel("min(s,t)").exact_matrix(grid), [sympy.sqrt(x) for x in grid])
+    require(norm == math.inf, f"the norm is {norm} outside the space")
 
 
 @claim.control(EXACT, fails_on="the formula is not the norm")

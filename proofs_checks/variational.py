@@ -11,6 +11,7 @@ from proofs_checks import EXACT, SYMBOLIC, Claim, equal
 from proofs_checks.support.examples import FOUR_POINTS, generic, gram, instances, restricted
 
 claim = Claim("variational", __doc__)
+COVER, AT, t = "0:3/5, 2/5:1", ("1/5", "9/10"), wb.formulas.t
 
 
 def supremum_is_completion(K: sympy.Matrix, terms: list[tuple[int, list[int]]]) -> None:
@@ -45,6 +46,25 @@ def singular() -> None:
         equal(wb.matrices.variational_bound(partial, x, y, best), star[x, y], "the bound is not attained")
         moved = [wb.matrices.variational_bound(partial, x, y, best + g) for g in star]
         equal(moved, star[x, y] - np.diagonal(star) / 2, "another f does better")
+
+
+@claim.check(EXACT)
+def on_the_continuum() -> None:
+    """The triangle and min(s,t) + s²t² on two intervals, at (1/5, 9/10): the maximiser attains K⋆, and moving it by
+    t or by a hinge g loses ‖g‖²/2."""
+    for kernel in ("triangle", "min(s,t) + s^2*t^2"):
+        star, best = wb.complete(kernel, COVER)(*AT), wb.continuum.variational_maximiser(kernel, *AT, COVER)
+        for g in (sympy.S.Zero, t, sympy.Max(0, t - sympy.S.Half)):
+            bound = wb.variational_bound(kernel, *AT, best + g, COVER)
+            equal(bound, star - wb.squared_norm(kernel, g, on=COVER) / 2, "another f does better")
+
+
+@claim.control(EXACT, fails_on="the supremum is not K⋆")
+def with_the_norm_of_the_kernel() -> None:
+    """With the norm of the whole triangle in place of the formula, the supremum is K, and not K⋆."""
+    best = wb.continuum.variational_maximiser("triangle", *AT, "0:1")
+    bound = wb.variational_bound("triangle", *AT, best, "0:1")
+    equal(bound, wb.complete("triangle", COVER)(*AT), "the supremum is not K⋆")
 
 
 @claim.control(EXACT, fails_on="the supremum is elsewhere")

@@ -30,7 +30,19 @@ CLASSICAL = {
 
 
 @pytest.mark.parametrize("kernel", CLASSICAL)
-@pytest.mark.parametrize("f", ["t^2", "t^(3/4)", "t*log(t)", "sin(pi*t)", "t/(1+t)", "sin(t^2)"])
+@pytest.mark.parametrize(
+    "f",
+    [
+        "t^2",
+        "t^(3/4)",
+        "t*log(t)",
+        "sin(pi*t)",
+        "t/(1+t)",
+        "sin(t^2)",
+        "t^(3/4)*cos(t)",
+        "sin(t)^(3/4)*log(t)",
+    ],
+)
 def test_the_classical_formulas(kernel, f):
     with mpmath.workdps(25):
         expected = CLASSICAL[kernel](sympy.sympify(f, {"t": t}))
@@ -71,6 +83,7 @@ def test_exact_norms(kernel, f, expected):
         ("min(s,t)", "Piecewise((1, t == 1/2), (t, True))"),
         ("min(s,t)", "1 - sqrt(1 - t^2)"),
         ("min(s,t)", "sqrt(sin(t))"),
+        ("min(s,t)", "asin(t)"),
         ("brownian_bridge", "t"),
         ("matern32", "abs(t - 1/2)"),
         ("matern32", "t^(3/2)"),

@@ -5,6 +5,8 @@ Theorem (existence; Waghmare and Panaretos 2022). The canonical completion of a 
 Theorem (Schur). If K is a covariance on W and a set together, then K(s, t) - <s,t>_W is one on that set: it is the
 covariance of what the prediction from W leaves.
 
+A covariance plus a small enough block of finite rank is one too: see `norms/contraction`.
+
 A proof of these kinds names its `source`, the formula from which the kernel was derived, with that formula's own
 `covariance` proofs. Every other kind of proof is for `rules/covariance`.
 """

@@ -7,14 +7,15 @@ from typing import Any
 import sympy
 
 from workbench.continuum import proofs
+from workbench.continuum.norms.integrals import Integral, against
 from workbench.continuum.norms.singular import UNDEFINED, at_end
+from workbench.continuum.obstacles import Obstructed
 from workbench.continuum.piecewise.branches import BESIDE, Pieces
 from workbench.continuum.piecewise.cells import Sample, Segment, Spans
 from workbench.continuum.piecewise.gates import poles
 from workbench.continuum.piecewise.separable import Terms
 from workbench.continuum.problem import Problem
 from workbench.continuum.proofs import Json
-from workbench.continuum.solvers.representers.antiderivatives import primitive
 from workbench.continuum.solvers.representers.density_equation import jump
 from workbench.continuum.solvers.representers.equations import HIGHEST_ORDER, equated
 from workbench.continuum.solvers.representers.functionals import Atom, Probe, differentiated
@@ -105,7 +106,9 @@ class Layout:
     def read(self, part: Any) -> sympy.Expr:
         """What a value, a derivative or an integral makes of the function."""
         if not isinstance(part, Atom):
-            antiderivative = self._antiderivative(part)
+            antiderivative, remainder = self._integral(part)
+            if remainder != 0:
+                raise Obstructed("an integral has no elementary closed form")
             return at_end(antiderivative, part.on.high, -1, self.problem) - at_end(
                 antiderivative, part.on.low, 1, self.problem
             )
@@ -113,8 +116,8 @@ class Layout:
         slope = differentiated(self._path.formula(place, place), s, part.order)
         return at_end(slope, part.place, part.side or 1, self.problem)
 
-    def _antiderivative(self, density: Any) -> sympy.Expr:
-        return primitive(density.function * self.path(density.on), self.sample.inside(s, density.on))
+    def _integral(self, density: Any) -> Integral:
+        return against(density, self.path(density.on), self.sample.inside(s, density.on))
 
     def written(self, parts: Parts) -> Json:
         """A functional as the checker reads it, with the antiderivatives that apply it to K and to the function."""
@@ -122,7 +125,7 @@ class Layout:
         for part, weight in parts:
             if not isinstance(part, Atom):
                 primitives = [x for probe in self.probes for x in part.primitives(probe)]
-                densities.append(_written_density(part, weight, [*primitives, self._antiderivative(part)]))
+                densities.append(_written_density(part, weight, primitives, self._integral(part)))
         atoms = written_parts(tuple(x for x in parts if isinstance(x[0], Atom)), [])["atoms"]
         return {"atoms": atoms, "densities": densities, **proofs.grid(self.grid)}
 
@@ -132,10 +135,16 @@ def _zeros_of_factors(kernel: sympy.Expr) -> list[sympy.Expr]:
     return [zero for factor in factors for zero in poles(1 / factor)]
 
 
-def _written_density(density: Any, weight: sympy.Expr, primitives: list[sympy.Expr]) -> Json:
+def _written_density(
+    density: Any, weight: sympy.Expr, primitives: list[sympy.Expr], integral: Integral
+) -> Json:
+    remainder = proofs.text(integral.remainder.xreplace({s: _V}))
     return {
+        **({"remainder": remainder} if integral.remainder != 0 else {}),
         "on": proofs.ends(density.on),
         "density": proofs.text(density.function.xreplace({s: _V})),
         "weight": proofs.text(weight),
-        "primitives": [proofs.text(x.xreplace({s: _V})) for x in dict.fromkeys(primitives)],
+        "primitives": [
+            proofs.text(x.xreplace({s: _V})) for x in dict.fromkeys([*primitives, integral.antiderivative])
+        ],
     }

@@ -4,6 +4,7 @@ On a cover it is the sum of the squared norms on the intervals, less the sum of 
 of the first is.
 """
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -40,7 +41,7 @@ from workbench.continuum.solvers.galerkin.norm import enclose_squared_norm
 from workbench.continuum.wording.sentences import Sentence, as_latex, formula, mathematics, say
 from workbench.deadline import Deadline
 from workbench.domains.covers import CliqueTree
-from workbench.domains.covers import cover as read_cover
+from workbench.domains.trees import cover as read_cover
 from workbench.formulas.assumptions import Assume
 from workbench.kernels.reading import function_of_time
 
@@ -48,6 +49,8 @@ from workbench.kernels.reading import function_of_time
 _SHARE_OF_A_CLOSED_FORM = 0.5
 # The terms of a cover partly cancel, so each is enclosed to a few more digits.
 _SPARE_DIGITS = 3
+# Quadrature aims this many bits lower still, for the constants in its bounds.
+_SPARE_BITS = 16
 
 
 @dataclass(frozen=True, repr=False)
@@ -179,7 +182,7 @@ def _search(
             return infinite(p, exclusion)
     terms, obstacles = [], []
     for p, layout in enumerate(layouts):
-        term = or_obstacle(_exact_term, layout, budget) if budget else None
+        term = or_obstacle(_by_representer, layout, budget, digits + _SPARE_DIGITS) if budget else None
         if not isinstance(term, dict):
             if p < len(cover) and isinstance(exclusion := or_obstacle(global_exclusion, layout), Exclusion):
                 return infinite(p, exclusion)
@@ -202,12 +205,14 @@ def _search(
     return certified(value, {"terms": terms}, _reason(value, cover))
 
 
-def _exact_term(layout: Layout, budget: Budget) -> Json | Obstacle:
+def _by_representer(layout: Layout, budget: Budget, digits: int) -> Json | Obstacle:
     """A proof by a representer that the checker accepts."""
     parts = find_representer(layout, budget)
     if isinstance(parts, Obstacle):
         return parts
     proof = {"by": "representer", **layout.written(parts)}
+    if any("remainder" in density for density in proof["densities"]):
+        proof |= {"by": "quadrature", "accuracy": math.ceil(digits * math.log2(10)) + _SPARE_BITS}
     function, times = proofs.text(layout.function), proofs.intervals(layout.times)
     checked(
         layout.problem,
@@ -220,7 +225,5 @@ def _reason(value: Value, cover: CliqueTree) -> Sentence:
     return say(
         "It is the variance of the variable whose covariance with $X(t)$ is $f(t)${}. The certificate {}.",
         ", summed over the intervals, less its sum over the overlaps" * (len(cover) > 1),
-        "approximates that variable, and bounds the error"
-        if isinstance(value, Bounds)
-        else "gives that variable",
+        "encloses that variance" if isinstance(value, Bounds) else "gives that variable",
     )

@@ -115,10 +115,22 @@ def _relation(layout: Layout, parts: Parts) -> Exclusion:
         {"by": "relation", **layout.written(parts)},
         say(
             "The process satisfies {} $= 0$, and so does every function in the space; for $f$ this comes to ${}$.",
-            functional_in_words(parts, {}),
+            _in_words(parts),
             number(value) if value.is_number else value,
         ),
     )
+
+
+def _in_words(parts: Parts) -> Sentence:
+    """A derivative is shown with its side where the relation has it from both."""
+    first = parts[0][0]
+    if isinstance(first, Atom) and list(parts) == [
+        (first._replace(side=1), 1),
+        (first._replace(side=-1), -1),
+    ]:
+        primes = "′" * first.order
+        return say(f"$X{primes}({{}}+) - X{primes}({{}}-)$", first.place, first.place)
+    return functional_in_words(parts, {})
 
 
 def _too_rough(layout: Layout) -> Iterator[Exclusion]:
@@ -134,9 +146,7 @@ def _too_rough(layout: Layout) -> Iterator[Exclusion]:
                         end,
                     ),
                 )
-            if not any(not x.exp.is_Integer or x.exp < 0 for x in path.atoms(sympy.Pow)) and not path.has(
-                sympy.log
-            ):
+            if not _may_be_singular(path):
                 continue
             for k in range(1, (_HIGHEST_DERIVATIVE if order is None else order) + 1):
                 if _is_singular(path, k, end):
@@ -149,6 +159,13 @@ def _too_rough(layout: Layout) -> Iterator[Exclusion]:
                             end,
                         ),
                     )
+
+
+def _may_be_singular(path: sympy.Expr) -> bool:
+    has_a_root_or_a_pole = any(
+        not (x.exp.is_Integer and x.exp > 0) for x in path.atoms(sympy.Pow) if x.has(s)
+    )
+    return has_a_root_or_a_pole or bool(path.has(sympy.log, sympy.asin, sympy.acos))
 
 
 def _is_singular(path: sympy.Expr, order: int, end: sympy.Expr) -> bool:

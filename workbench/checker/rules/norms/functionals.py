@@ -10,11 +10,16 @@ absolutely, plus a combination of the derivatives. Its covariance with any Y is 
 
 from typing import Any
 
+import flint
+
+from workbench.arithmetic.precision import working_precision
+from workbench.checker.algebra.balls import enclose
 from workbench.checker.algebra.pieces import Grid, S, T, at, branch, cells, parts, require_equal, vanishes
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.algebra.signs import Region, Segment, is_regular, pinned, point
-from workbench.checker.algebra.terms import Rejected, Term, add, derivative, require, substitute
+from workbench.checker.algebra.terms import ZERO, Rejected, Term, add, derivative, require, substitute
 from workbench.checker.rules.norms.expansions import expansion, finite_part, one_sided_derivative
+from workbench.checker.rules.norms.quadrature import enclose_integral
 from workbench.checker.rules.representer import (
     Atom,
     Density,
@@ -51,6 +56,19 @@ class Variable:
         region = self.scope.region
         return branch(self._applied(substitute(function, (T, V)), self.grid.cuts, region), region)
 
+    def enclosed_on(self, function: Term, remainders: list[Term], bits: int) -> flint.arb:
+        """A ball around L f. Each integrand is the derivative of an antiderivative, plus a remainder for quadrature."""
+        region, path, cuts = self.scope.region, substitute(function, (T, V)), self.grid.cuts
+        require(not region, "an enclosure needs a value for every parameter")
+        exact, balls = [atom.weight * _read(atom, path, cuts, region) for atom in self.atoms], []
+        for (support, density, primitives, weight), remainder in zip(self.densities, remainders, strict=True):
+            piece = ((V, support.interior),)
+            exact.append(weight * _integral(branch(density * path - remainder, piece), primitives, piece))
+            if remainder is not ZERO:
+                balls.append(enclose_integral(branch(weight * remainder, piece), V, support, bits))
+        with working_precision(4 * bits):
+            return sum(balls, enclose(branch(add(*exact), region), {}, {}))
+
     def _applied(self, path: Term, cuts: tuple[Term, ...], region: Region) -> Term:
         terms = [atom.weight * _read(atom, path, cuts, region) for atom in self.atoms]
         for support, function, primitives, weight in self.densities:
@@ -72,7 +90,7 @@ def _read(atom: Atom, path: Term, cuts: tuple[Term, ...], region: Region) -> Ter
 def _integral(integrand: Term, primitives: list[Term], piece: Region) -> Term:
     """The finite part of the integral over the piece's last variable, by a suggested antiderivative."""
     region, (_, cell) = piece[:-1], piece[-1]
-    for suggested in primitives:
+    for suggested in (x for x in primitives if x.symbols <= {variable.value for variable, _ in piece}):
         try:
             primitive = branch(suggested, piece)
         except Rejected:

@@ -18,6 +18,7 @@ from workbench.checker.algebra.scope import Scope, whole
 from workbench.checker.algebra.signs import Segment
 from workbench.checker.algebra.terms import Term, add, require
 from workbench.checker.rules.junction_tree import Cliques
+from workbench.checker.rules.kinked.mesh import MAX_ACCURACY_BITS
 from workbench.checker.rules.kinked.norm import enclose_squared_norm
 from workbench.checker.rules.norms import outside
 from workbench.checker.rules.norms.functionals import Variable
@@ -46,6 +47,10 @@ def finite_norm(function: Term, times: list[Segment], proof: dict[str, Any], sco
     """‖f‖² on a set."""
     if proof["by"] == "representer":
         return representer_of(function, times, proof, scope).applied_to(function)
+    if proof["by"] == "quadrature":
+        remainders = [scope.formula(density.get("remainder", "0"), "_v") for density in proof["densities"]]
+        bits = whole(proof["accuracy"], range(1, MAX_ACCURACY_BITS + 1))
+        return representer_of(function, times, proof, scope).enclosed_on(function, remainders, bits)
     return enclose_squared_norm(function, times, proof, scope)
 
 
