@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.harness import Row, measure, measure_command
 from workbench import files, fixtures
 
@@ -40,6 +42,11 @@ def rows() -> Iterator[Row]:
                     partial(subprocess.run, adapter, input=requests.encode(), capture_output=True, check=True)
                 ),
             )
+        converging = measure_command("fixtures", "converge", folder, "--run", shlex.join(adapter))
+        yield Row("workbench fixtures converge", "standard", converging)
+        zero_fill = {"complete_serrated": lambda partial, cover: np.nan_to_num(partial)}
+        diagnosed = once(lambda: fixtures.check_functions(cases, zero_fill).findings)
+        yield Row("fixtures.check_functions, with its diagnosis", "72 failures", diagnosed)
         yield Row("fixtures.save_cases", "standard", measure(lambda: fixtures.save_cases(cases, folder)))
         yield Row(
             "fixtures.load_cases",

@@ -1,17 +1,19 @@
 """`workbench fixtures`: write ground truth for another implementation, and check a program against it."""
 
+import re
 import signal
 import sys
 from collections import Counter
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from workbench.atomic import atomic_file, atomic_folder
-from workbench.cli.common import JsonOption, print_json, progress_bar, tell
+from workbench.atomic import atomic_file, atomic_folder, protecting
+from workbench.cli.common import JsonOption, PlotOption, print_json, progress_bar, tell
 from workbench.errors import InputError
 
 app = typer.Typer(
@@ -19,6 +21,8 @@ app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
 )
+
+_FILES_OF_A_SET = ("*.cases.json", "continuum/*.cases.json", "schema.json", "FIXTURES.md", "adapters/*")
 
 
 class Format(StrEnum):
@@ -34,6 +38,14 @@ def _names(option: str, help: str) -> Any:
 
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of cases.")]
 Operations = Annotated[list[str] | None, _names("--operation", "An operation, as in FIXTURES.md.")]
+Run = Annotated[str, typer.Option(metavar="COMMAND", help="The shell command that starts your program.")]
+Ids = Annotated[list[str] | None, _names("--case", "Only the case with this id.")]
+Timeout = Annotated[
+    float,
+    typer.Option(
+        "--time-limit", "--timeout", metavar="SECONDS", help="The wait for each answer, start-up included."
+    ),
+]
 FormatOption = Annotated[
     Format, typer.Option("--format", help="Also write each case as arrays, beside the JSON.")
 ]
@@ -48,9 +60,10 @@ def export(
 ) -> None:
     """Write the standard cases, with their schema, a description and adapters to copy."""
     from workbench import fixtures
+    from workbench.fixtures.vocabulary import ALL_OPERATIONS
 
     with progress_bar("Solving") as progress:
-        cases = fixtures.standard_cases(_split(operation), progress)
+        cases = fixtures.standard_cases(_split(operation) or ALL_OPERATIONS, progress)
     _write(cases, folder, "", format, as_json)
 
 
@@ -110,31 +123,24 @@ def make(
 @app.command()
 def check(
     folder: Folder,
-    run: Annotated[str, typer.Option(metavar="COMMAND", help="The shell command that starts your program.")],
+    run: Run,
     operation: Operations = None,
     flag: Annotated[list[str] | None, _names("--flag", "Only cases with this flag or trait.")] = None,
     skip: Annotated[list[str] | None, _names("--skip", "No cases with this flag or trait.")] = None,
-    case: Annotated[list[str] | None, _names("--case", "Only the case with this id.")] = None,
-    timeout: Annotated[
-        float,
-        typer.Option(
-            "--time-limit",
-            "--timeout",
-            metavar="SECONDS",
-            help="The wait for each answer, start-up included.",
-        ),
-    ] = 10,
+    case: Ids = None,
+    timeout: Timeout = 10,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit XML report.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Put the cases to a program, one line of JSON each. Exit 1 if any fails or none passes."""
     from workbench import fixtures
+    from workbench.fixtures.vocabulary import CONTINUUM_OPERATIONS
 
-    cases = fixtures.select_cases(fixtures.load_cases(folder), *map(_split, (operation, flag, skip, case)))
-    with ExitStack() as stack:
-        # The program has a session of its own, so it would outlive a runner that was simply terminated.
-        previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-        stack.callback(signal.signal, signal.SIGTERM, previous)
+    operations, flags, ids = _split(operation), _split(flag), _split(case)
+    named = {*operations, *flags, *(id.partition(".")[0] for id in ids)}
+    loaded = fixtures.load_cases(folder, continuum=not named.isdisjoint([*CONTINUUM_OPERATIONS, "continuum"]))
+    cases = fixtures.select_cases(loaded, operations, flags, _split(skip), ids)
+    with _running(run, folder), ExitStack() as stack:
         scratch = stack.enter_context(atomic_file(junit)) if junit else None
         report = fixtures.check_program(cases, run, timeout, stack.enter_context(progress_bar("Checking")))
         if scratch:
@@ -146,19 +152,71 @@ def check(
     raise typer.Exit(0 if report.ok else 1)
 
 
+@app.command()
+def converge(
+    folder: Folder,
+    run: Run,
+    operation: Annotated[
+        str, typer.Option(metavar="NAME", help="complete_kernel or squared_norm.")
+    ] = "complete_kernel",
+    case: Ids = None,
+    grids: Annotated[int, typer.Option(help="How many grids, each with half the step of the last.")] = 5,
+    timeout: Timeout = 10,
+    plot: PlotOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Tell whether a program's answers on finer grids tend to the continuum's, and how fast. Exit 1 if not."""
+    from workbench import fixtures
+
+    cases = fixtures.select_cases(fixtures.load_cases(folder, continuum=True), ids=_split(case))
+    with _running(run, folder):
+        with progress_bar("Refining") as progress:
+            convergence = fixtures.check_convergence(cases, run, grids, timeout, progress, operation)
+        if plot:
+            from workbench.plots.fixtures import plot_convergence
+            from workbench.plots.style import save
+
+            save(plot_convergence(convergence), plot)
+    if as_json:
+        print_json(convergence.to_json())
+    else:
+        print(convergence)
+    raise typer.Exit(0 if convergence.ok else 1)
+
+
+@contextmanager
+def _running(command: str, folder: Path) -> Iterator[None]:
+    """While a program runs, no output may replace its files or the cases, and SIGTERM unwinds like Ctrl-C."""
+    inputs = [word.strip("'\"") for word in re.findall(r"'[^']*'|\"[^\"]*\"|\S+", command)]
+    cases = [file for pattern in _FILES_OF_A_SET for file in folder.glob(pattern)]
+    # The program has a session of its own, so it would outlive a runner that was simply terminated.
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with protecting([*inputs, *cases]):
+            yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+
+
 def _given(**options: Any) -> dict[str, Any]:
+    """The options that were given."""
     return {name: value for name, value in options.items() if value is not None}
 
 
 def _split(names: list[str] | None) -> list[str]:
+    """The names of an option that may be repeated or list several."""
     return [name.strip() for listed in names or [] for name in listed.split(",")]
 
 
 def _write(cases: list[Any], folder: Path, name: str, format: Format, as_json: bool) -> None:
+    """Save the cases, as arrays too if asked, and say what was written."""
     from workbench import files, fixtures
 
     with ExitStack() as stack:
         if format != Format.JSON:
+            from workbench.files.cases import check_array_folder
+
+            check_array_folder(folder / (name or "standard"))
             # Staged until the JSON is written too, so that an interruption leaves neither.
             scratch = stack.enter_context(atomic_folder(folder))
             files.write_case_arrays(cases, scratch / (name or "standard"), format)

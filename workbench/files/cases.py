@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from workbench.atomic import atomic_folder
+from workbench.errors import InputError
 from workbench.files.sheet import FilePath
 from workbench.files.writing import matrix_text, write_table
 from workbench.fixtures import Case
 from workbench.fixtures.cases import check_names
-from workbench.fixtures.storage import VERSION
+from workbench.fixtures.storage import version_of
 
 _MAT_HEADER = b"MATLAB 5.0 MAT-file, covariance fixture".ljust(116)
 
@@ -30,16 +31,25 @@ def write_case_arrays(cases: Iterable[Case], folder: FilePath, format: str) -> N
     """
     check_names([format], _WRITERS, "format")
     cases = list(cases)
+    check_array_folder(folder)
     with atomic_folder(folder) as scratch:
         for case in cases:
             _WRITERS[format](scratch / case.id, _arrays(case))
         index = {name: [getattr(case, name) for case in cases] for name in ("id", "operation", "refusal")}
         index |= {name: [" ".join(getattr(case, name)) for case in cases] for name in ("flags", "traits")}
-        write_table(scratch / "index.csv", index | {"version": [VERSION] * len(cases)})
+        write_table(scratch / "index.csv", index | {"version": list(map(version_of, cases))})
+
+
+def check_array_folder(folder: FilePath) -> None:
+    """Refuse a folder whose index.csv is not a list of cases, since it would be replaced."""
+    index = Path(folder, "index.csv")
+    if index.is_file() and not index.read_bytes().startswith(b"id,operation,refusal,"):
+        raise InputError(f"cannot write {index}: it is a file of your own; move it, or choose another folder")
 
 
 def _arrays(case: Case) -> dict[str, np.ndarray]:
-    arrays = {"version": np.array(VERSION), "must_refuse": np.array(int(case.refusal is not None))}
+    """Every field of the case as an array, named by its part and field."""
+    arrays = {"version": np.array(version_of(case)), "must_refuse": np.array(int(case.refusal is not None))}
     for part in ("input", "expected", "tolerance", "exact_input", "exact_expected"):
         for name, value in (getattr(case, part) or {}).items():
             if name == "separators":
@@ -51,8 +61,9 @@ def _arrays(case: Case) -> dict[str, np.ndarray]:
 
 
 def _array(value: Any, text: bool) -> np.ndarray:
+    """Text with blanks for unknown entries, floats with NaN for them, or whole numbers."""
     array = np.array(value)
-    if text:
+    if text or array.dtype.kind == "U":
         return np.where(np.equal(array.astype(object), None), "", array).astype(str)  # type: ignore[call-overload]
     return array.astype(float if array.dtype.kind in "fO" else int)
 

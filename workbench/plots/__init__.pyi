@@ -1,6 +1,7 @@
 from . import continuum as continuum
 from . import estimation as estimation
 from . import experiments as experiments
+from . import fixtures as fixtures
 from . import graphs as graphs
 from . import kernel_graphs as kernel_graphs
 from . import matrices as matrices
