@@ -12,13 +12,6 @@ PAGES = [ROOT / "docs" / "limits.md", *sorted((ROOT / "docs" / "limits").glob("*
 PAGE = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
 CLAIM = re.compile(r"(\d[\d,e]*) <!-- (.*?) -->")
 STATED = {name: number for number, names in CLAIM.findall(PAGE) for name in names.split()}
-# These steer a method, and refuse nothing.
-TUNING = {
-    "fixtures.confirmations.MAX_DECISION_CONDITION",
-    "fixtures.runner.MAX_LOST_SECONDS",
-    "fixtures.runner.MAX_STRIKES",
-    "fixtures.solving.MAX_RELATIVE_TOLERANCE",
-}
 
 
 @pytest.mark.parametrize("name", STATED)
@@ -42,4 +35,4 @@ def test_every_limit_in_the_code_is_stated():
         for file in package.rglob("*.py")
         for name in re.findall(r"^(MAX_\w+) = ", file.read_text(encoding="utf-8"), re.MULTILINE)
     }
-    assert constants - TUNING - set(STATED) == set()
+    assert constants - set(STATED) == set()
