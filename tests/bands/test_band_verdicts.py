@@ -59,6 +59,7 @@ def test_the_values_for_which_a_family_is_canonical():
         (wb.is_unique, "1 - abs(s-t)", {"width": "3/5"}),
         (wb.is_unique, "1 - abs(s-t)", {"on": ["0", "9/10"]}),
         (wb.is_unique, "exp(-(s-t)^2)", {"width": "0"}),
+        (wb.is_unique, "exp(-(s-t)^2)", {"width": "1/4"}),
         (wb.is_unique, "abs(s - 1/2)*abs(t - 1/2)", {"width": "1/4"}),
         (wb.is_unique, "abs(s - 1/2)*abs(t - 1/2)", {"on": ["0", "2"], "stretches": [["0", "2"]]}),
     ],

@@ -225,7 +225,7 @@ def domain(source: Any) -> Domain:
         cliques = (
             source.cliques if isinstance(source, JunctionTree) else read_cliques(source, Assumptions())[0]
         )
-        sides = tuple(pair for clique in cliques for pair in product(clique, repeat=2))
+        sides = tuple(pair for clique in cliques for pair in product(clique, clique))
         ends = [end for clique in cliques for span in clique for end in _span(span)]
         return Rectangles(sides, Span(min(ends), max(ends)), from_cover=True)
     serrated = numeric_cover(source)

@@ -110,7 +110,8 @@ class Cliques:
     def _merged(self, parts: Iterable[Segment]) -> list[Segment]:
         """The same closed set, as disjoint segments from left to right."""
         merged: list[Segment] = []
-        for part in sorted(parts, key=functools.cmp_to_key(lambda x, y: self._order(x.low, y.low))):
+        in_order = functools.cmp_to_key(self._order)
+        for part in sorted(parts, key=lambda part: in_order(part.low)):
             if not merged or self._order(part.low, merged[-1].high) > 0:
                 merged.append(part)
             elif self._order(part.high, merged[-1].high) > 0:

@@ -67,6 +67,8 @@ _PRODUCTS_FOR_KINKS = 6e7
 _UNSETTLED = 1e-6
 # Two grids back the step is about a third longer. An error like √step has then moved by a seventh of itself.
 _SAFETY = 10
+# Where no series reaches the aim, the best of many flatters. For exp(-√|h|) two grids differed by the whole estimate.
+_SAFETY_OF_A_POOR_FIT = 3
 # A ridge makes the regression on a singular window well defined. The estimate includes its effect. For a kernel in
 # floating point it has to exceed the rounding of a whole window.
 _BITS, _RIDGE, _RIDGE_FOR_FLOATS = 384, 2.0**-120, 2.0**-46
@@ -115,7 +117,8 @@ def extrapolated(
     series = list(_series(kernel)) if follows_kinks else []
     ridge = _RIDGE_FOR_FLOATS if isinstance(kernel, NumericalKernel) else _RIDGE
     values: dict[int, flint.arb] = {}
-    estimates, spent = [], 0
+    estimates: list[tuple[float, flint.arb, int]] = []  # The error, the limit, and the finest steps.
+    spent = 0
     # No digits are sought of a correlation that is itself below what is aimed at.
     negligible = _AIMS[0][1] * abs(float(kernel(x, x)) * float(kernel(y, y))) ** 0.5
     with working_precision(_BITS):
@@ -132,8 +135,11 @@ def extrapolated(
         error, limit, steps = min(estimates, key=lambda estimate: estimate[0])
         # Should a finer grid disagree by more than its own error, the earlier one had only seemed to settle.
         error = max(error, *(float(abs(other - limit)) - own for own, other, n in estimates if n >= steps))
+        size = max(abs(float(limit)), negligible)
+        if error > _AIMS[-1][1] * size:
+            error *= _SAFETY_OF_A_POOR_FIT
         may_miss_kinks = not follows_kinks or isinstance(kernel, NumericalKernel)
-        if may_miss_kinks and error > _UNSETTLED * max(abs(float(limit)), negligible):
+        if may_miss_kinks and error > _UNSETTLED * size:
             finer_half = list(values.values())[len(values) // 2 :]
             error = max(error, _SAFETY * max(float(abs(value - limit)) for value in finer_half))
         error += _SAFETY * float(abs(grids.value(steps, 4 * ridge) - values[steps]))

@@ -72,11 +72,9 @@ def banded(setting: Setting, band: Band, deadline: Deadline) -> Banded:
     if unrefuted:
         return unrefuted[0]
     starts = (low + (high - low - band.width) * k / (_WINDOWS_SEARCHED - 1) for k in range(_WINDOWS_SEARCHED))
-    admitted(whole.on(tuple(Span(start, start + band.width) for start in starts)).setting, deadline)
-    raise InputError(
-        "the formula is no covariance on intervals a little longer than the band is wide, and it is not proved to be "
-        "one on every window; try a narrower band"
-    )
+    searched = whole.on(tuple(Span(start, start + band.width) for start in starts))
+    admitted(searched.setting, deadline)
+    return searched
 
 
 def _candidates(whole: Banded, deadline: Deadline) -> Iterator[Banded]:

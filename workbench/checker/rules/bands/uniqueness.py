@@ -29,8 +29,10 @@ def require_unique(band: Windows, proof: dict[str, Any]) -> set[str]:
         steps = proof["analytic"]["steps"]
         is_analytic = all(x["by"] == "analyticity" and scope.interval(x["on"]) == times for x in steps)
         require(steps and is_analytic, "the kernel is not shown to be analytic on the whole square")
-        given = scope.intervals(proof["analytic"]["given"])
-        return {INSIDE} | require_separated([times], [times], given, proof["analytic"], scope)
+        # The given set may hold a nugget, which is harmless only within one window.
+        (given,) = scope.intervals(proof["analytic"]["given"])
+        require(band.length_against_width(given.low, given.high) <= 0, "the given set leaves a window")
+        return {INSIDE} | require_separated([times], [times], [given], proof["analytic"], scope)
     cover = Serrated(proof["cover"], scope)
     (union,) = cover.times()
     ends = zip(union[:2], times[:2], strict=True)
