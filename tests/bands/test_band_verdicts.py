@@ -115,3 +115,18 @@ def test_a_completion_is_proved_to_be_a_covariance():
     assert not wb.recheck({**certificate, "kernel": "1 + exp(-abs(s - t))"}).valid
     proof["steps"] = 1
     assert not wb.recheck(certificate).valid
+
+
+def test_a_band_that_is_only_just_a_graph_does_not_recover_the_kernel():
+    # X(t) = B(t) + B(max(t - 1/2, 0)). Serrated domains inside the band tend to 1/2, and K is 2/5.
+    echo = "min(s,t) + min(s,max(0,t-1/2)) + min(t,max(0,s-1/2)) + min(max(0,s-1/2),max(0,t-1/2))"
+    assert wb.is_canonical(echo, HALF).status != "proved"
+    completion = wb.complete(echo, HALF)
+    assert not completion.has_closed_form
+    assert float(completion.approximate("1/5", "9/10")) == pytest.approx(1 / 2, abs=1e-8)
+    graph = proof_of(wb.has_graph(echo, HALF))
+    for narrower in ({}, {"narrower": "1/2"}, {"narrower": "15/32"}):
+        forged = copy.deepcopy(graph)
+        forged["claims"][0]["claim"] = "canonical on a band"
+        forged["claims"][0]["proof"].update(narrower)
+        assert not wb.recheck(forged).valid

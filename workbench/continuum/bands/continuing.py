@@ -8,16 +8,16 @@ import sympy
 
 from workbench.checker.algebra.scope import Scope
 from workbench.checker.rules.bands.delay_equation import DelayEquation
+from workbench.checker.rules.bands.recovery import require_canonical
 from workbench.checker.rules.bands.windows import Windows
-from workbench.checker.rules.graphs.band import require_band
 from workbench.continuum import proofs
 from workbench.continuum.admission import admit
+from workbench.continuum.bands.questions import CanonicalOnBand
 from workbench.continuum.bands.roots import RootPart
 from workbench.continuum.bands.windows import Banded
 from workbench.continuum.closed_forms.adviser import SympyAdviser
 from workbench.continuum.closed_forms.regions import Derived, Region
 from workbench.continuum.closed_forms.translation import Translator, parameters_of
-from workbench.continuum.graphs.band import BandGraph
 from workbench.continuum.limits import USUAL, Budget
 from workbench.continuum.obstacles import Cause, Obstacle, or_obstacle
 from workbench.continuum.piecewise.cells import Segment, Spans
@@ -70,19 +70,17 @@ class Continuing:
         }
 
     def _is_unchanged(self, budget: Budget) -> bool:
-        """Whether the band is proved to be a graph of K. That supposes K to be a covariance on the whole interval."""
-        setting, band = self.banded.setting, self.banded.band
+        """Whether K is proved to be its own completion. That supposes it to be a covariance on the whole interval."""
+        setting, fields = self.banded.setting, self.banded.fields()
         if not self.banded.is_on_the_whole_interval:
             return False
-        outcome = BandGraph(setting, band.width, band.interval).prove(budget)
+        outcome = CanonicalOnBand(setting, self.banded).prove(budget)
         if isinstance(outcome, Obstacle):
             return False
-
-        def rule(scope: Scope) -> set[str]:
-            windows = Windows(self.banded.fields(), scope)
-            return require_band(windows.width, windows.times, outcome.proof, scope)
-
-        return not isinstance(setting.problem.check(rule), Obstacle)
+        grounds = setting.problem.check(
+            lambda scope: require_canonical(Windows(fields, scope), outcome.proof)
+        )
+        return not isinstance(grounds, Obstacle)
 
     def _solution(self, budget: Budget) -> list[sympy.Expr] | Obstacle:
         """The formula of each step of the delay equation."""

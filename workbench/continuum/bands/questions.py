@@ -1,7 +1,7 @@
 """Is a kernel its own canonical completion from a band, and is the completion unique?"""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
@@ -29,6 +29,8 @@ from workbench.kernels.core import Kernel
 
 # The windows of a cover inside the band start this share of its width apart, so that they overlap in an interval.
 _STRIDE = sympy.Rational(7, 8)
+# The share of its width at which a narrower band is tried as a graph.
+_NARROWER = sympy.Rational(15, 16)
 # Where a window is put, as a share of the room that a stretch leaves it, in the search for two completions.
 _PLACES = (sympy.Rational(1, 2), sympy.Rational(1, 8), sympy.Rational(7, 8))
 
@@ -72,10 +74,14 @@ class _OnBand(Question):
 
 @dataclass(frozen=True)
 class CanonicalOnBand(_OnBand):
-    """It is exactly if the band is a graph of K."""
+    """It is if a narrower band is a graph of K, and is not if the band itself is none."""
 
     name = "canonical on a band"
-    theorem = say("The canonical completion is the one that has the band as a graph. {}", BandGraph.theorem)
+    theorem = say(
+        "The canonical completion, the limit of those from serrated domains inside the band, has the band as a graph; "
+        "and by the recovery theorem it is $K$ if a narrower band is a graph of $K$. {}",
+        BandGraph.theorem,
+    )
 
     @staticmethod
     def in_words(is_true: bool) -> Sentence:
@@ -89,7 +95,15 @@ class CanonicalOnBand(_OnBand):
         return BandGraph(self.setting, self.banded.band.width, self.banded.band.interval)
 
     def prove(self, budget: Budget) -> Outcome | Obstacle:
-        return self._graph.prove(budget)
+        outcome = self._graph.prove(budget)
+        if isinstance(outcome, Obstacle) or "separations" not in outcome.proof:
+            return outcome
+        # The proof moves a window of the band's own width, and so leaves no room for a serrated domain.
+        width = _NARROWER * self.banded.band.width
+        outcome = replace(self._graph, width=width).prove(budget)
+        if isinstance(outcome, Obstacle):
+            return Obstacle(Cause.NOT_FOUND, "the band is a graph, but no narrower one is proved to be")
+        return outcome._replace(proof={**outcome.proof, "narrower": proofs.text(width)})
 
     def refutations(self, instance: Setting, budget: Budget) -> Iterator[Outcome]:
         return self._graph.refutations(instance, budget)

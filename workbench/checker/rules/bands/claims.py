@@ -1,15 +1,16 @@
 """The claims that a certificate can make about the completion from a band.
 
-The canonical completion from a band is the one that has the band as a graph. So K is its own exactly if it is a
-covariance with that graph, and one separator across which the separation equation fails shows that it is not.
+The canonical completion from a band has the band as a graph. So one window across which the separation equation fails
+shows that K is not its own.
 """
 
 from typing import Any
 
 from workbench.checker.algebra.scope import Scope
+from workbench.checker.rules.bands.recovery import require_canonical
 from workbench.checker.rules.bands.uniqueness import require_not_unique, require_unique
 from workbench.checker.rules.bands.windows import Windows
-from workbench.checker.rules.graphs.band import require_band, require_not_band
+from workbench.checker.rules.graphs.band import require_not_band
 from workbench.checker.rules.serrated import Serrated
 from workbench.checker.statements import ClaimRule, Established, shown
 
@@ -23,7 +24,7 @@ def _from_the_band(claim: Json) -> str:
 
 def _canonical(claim: Json, scope: Scope) -> Established:
     band = Windows(claim, scope)
-    grounds = require_band(band.width, band.times, claim["proof"], scope)
+    grounds = require_canonical(band, claim["proof"])
     statement = f"K is its own canonical completion {_from_the_band(claim)}"
     return Established(statement, grounds, [[band.times]], shown([claim["on"]]))
 
