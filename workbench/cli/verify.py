@@ -88,6 +88,7 @@ def verify(
         save_picture(plot_completion(drawn, None if is_partial else drawn.source), values, plot)
     if certificate:
         write_certificate(list(verdicts.values()), certificate)
+    two = verdicts["unique"].completions
     kind = next(iter(_described(omega)))
     if as_json:
         answers = {name: verdict.to_json() for name, verdict in verdicts.items()}
@@ -99,6 +100,7 @@ def verify(
                 "completion": completion.to_json(),
                 **({} if value is None else {"at": value.fields}),
                 **answers,
+                "two_completions": two and two.to_json(),
             }
         )
     elif latex:
@@ -107,10 +109,14 @@ def verify(
         print(
             *([] if value is None else [as_latex(value.sentence)]),
             *(shown(verdict, latex) for verdict in verdicts.values()),
+            *([two.latex()] if two else []),
             sep="\n\n",
         )
     else:
-        answers_in_words = (shown(verdict, latex) for verdict in verdicts.values())
+        answers_in_words = [
+            *(shown(verdict, latex) for verdict in verdicts.values()),
+            *([two] if two else []),
+        ]
         digits = [] if value is None else [value.sentence]
         print(f"K(s,t) = {source}\n{kind}: {omega}", completion, *digits, *answers_in_words, sep="\n\n")
 

@@ -5,12 +5,14 @@ interval before it is determined by its right overlap, and each one after it by 
 each other clique is determined by the overlap that leads towards the one.
 """
 
+import functools
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from workbench.continuum import proofs
 from workbench.continuum.bounds import Bounds
+from workbench.continuum.contractions.two import two_completions
 from workbench.continuum.limits import QUICK, TIME_LIMIT, Budget
 from workbench.continuum.obstacles import Obstacle, most_informative
 from workbench.continuum.partial import PartialCovariance
@@ -42,7 +44,9 @@ def is_unique(
     if (verdict := without_proof(source, _claim(True), first_join)) is not None:
         return verdict
     question = Unique(setting_of(source, omega.assumptions, omega.cliques, assume_covariance), omega)
-    return decide(question, deadline, source.unproved if isinstance(source, PartialCovariance) else ())
+    verdict = decide(question, deadline, source.unproved if isinstance(source, PartialCovariance) else ())
+    find = functools.partial(two_completions, source, omega, verdict, deadline.seconds)
+    return replace(verdict, find_completions=find)
 
 
 def _claim(is_true: bool) -> Sentence:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import sympy
 
 from workbench import verdict
+from workbench.continuum.contractions.two import TwoCompletions
 from workbench.continuum.parameters.cases import Cases
 from workbench.continuum.solvers.predictor import Predictor
 from workbench.continuum.wording.sentences import Sentence, as_latex, mathematics, say
@@ -43,6 +44,18 @@ class Verdict(verdict.Verdict):
     predictors: tuple[Predictor, ...] = ()
     argument: Argument | None = None
     find_cases: Callable[[], Cases | None] | None = field(default=None, compare=False)
+    find_completions: Callable[[], TwoCompletions | None] | None = field(default=None, compare=False)
+
+    @functools.cached_property
+    def completions(self) -> TwoCompletions | None:
+        """For "not unique" on a cover by intervals, two completions; None if no formula is found. Made on first use.
+
+        >>> import workbench as wb
+        >>> lower, upper = wb.is_unique("min(s,t)", "0:1/2, 1/2:1").completions
+        >>> lower("1/4", "3/4"), upper("1/4", "3/4")
+        (1/4 - sqrt(2)/8, sqrt(2)/8 + 1/4)
+        """
+        return None if self.find_completions is None else self.find_completions()
 
     @functools.cached_property
     def cases(self) -> Cases | None:
