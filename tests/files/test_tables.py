@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from workbench import InputError, files
-from workbench.files import bulk
+from workbench.files.formats import bulk
 
 BODY = "id,1,2,3|a,1,5,3|b,2,3,4|c,3,4,8"
 VALUES = [[1, 5, 3], [2, 3, 4], [3, 4, 8]]

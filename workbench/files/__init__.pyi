@@ -1,11 +1,11 @@
 from .cases import write_case_arrays as write_case_arrays
-from .long import LongTable as LongTable
-from .long import read_long as read_long
-from .matrix import MatrixFile as MatrixFile
-from .matrix import read_matrix as read_matrix
+from .curves.long import LongTable as LongTable
+from .curves.long import read_long as read_long
+from .curves.wide import WideTable as WideTable
+from .curves.wide import read_wide as read_wide
+from .matrices.matrix import MatrixFile as MatrixFile
+from .matrices.matrix import read_matrix as read_matrix
 from .results import results_folder as results_folder
-from .wide import WideTable as WideTable
-from .wide import read_wide as read_wide
 from .writing import matrix_text as matrix_text
 from .writing import write_matrix as write_matrix
 from .writing import write_table as write_table

@@ -14,7 +14,7 @@ import numpy as np
 from workbench.atomic import atomic_file
 from workbench.errors import InputError
 from workbench.files.integers import long_integers
-from workbench.files.matrix import MatrixFile
+from workbench.files.matrices.matrix import MatrixFile
 from workbench.files.numerals import BULK, looks_numeric
 from workbench.files.sheet import FORMULA_STARTS, FilePath
 

@@ -8,11 +8,11 @@ from itertools import combinations
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.files.clocks import hours, looks_like_clock
-from workbench.files.dates import Reading, looks_like_date, readings_of
-from workbench.files.evidence import Candidate, past_the_turn, wrapped
 from workbench.files.numerals import is_missing, looks_numeric
 from workbench.files.sheet import Sheet, quoted
+from workbench.files.times.clocks import hours, looks_like_clock
+from workbench.files.times.dates import Reading, looks_like_date, readings_of
+from workbench.files.times.evidence import Candidate, past_the_turn, wrapped
 
 _YEAR, _MONTH, _DAY = r"((?:1[89]|2[01])\d\d)", r"(0[1-9]|1[0-2])", r"([0-3]\d)"
 _CLOCK = r"[T _]?([0-2]\d):?([0-5]\d):?([0-5]\d)?"

@@ -6,8 +6,8 @@ import numpy as np
 from charset_normalizer import from_bytes
 
 from workbench.errors import InputError
-from workbench.files.delimited import split_text
-from workbench.files.remarks import without_remarks
+from workbench.files.formats.delimited import split_text
+from workbench.files.formats.remarks import without_remarks
 from workbench.files.sheet import WORKBOOK_ENDINGS, Sheet
 
 # In order of preference: nearly any bytes are Windows-1252, but few are UTF-8 by chance.
@@ -26,7 +26,7 @@ def read_sheet(file: Path, sheet: str | int | None = None, *, text_columns: int 
     if suffix in _OTHER_FORMATS:
         raise InputError(f"{suffix} files are not read; save the table as .csv or .xlsx")
     if suffix in WORKBOOK_ENDINGS:
-        from workbench.files.workbooks import read_workbook
+        from workbench.files.formats.workbooks import read_workbook
 
         return without_remarks(read_workbook(file, sheet))
     text, encoding = _decoded(file.read_bytes())

@@ -7,10 +7,10 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.files.curves.summaries import is_summary_word
 from workbench.files.numerals import is_text, looks_numeric, read_floats
 from workbench.files.sheet import Sheet, folded, listed, quoted
-from workbench.files.summaries import is_summary_word
-from workbench.files.times import looks_like_moment
+from workbench.files.times.moments import looks_like_moment
 from workbench.stamps import TIME_WORD, Stamp, find_stamp, stamp_numbers
 
 _SUBJECT = (

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from workbench.errors import InputError
-from workbench.files import columns
+from workbench.files.curves import columns
+from workbench.files.curves.summaries import is_summary_word, without_summaries
+from workbench.files.formats.sources import read_sheet
 from workbench.files.numerals import (
     is_missing,
     is_text,
@@ -16,9 +18,7 @@ from workbench.files.numerals import (
     shows_decimal_mark,
 )
 from workbench.files.sheet import MAX_TITLE_ROWS, FilePath, Sheet, listed, quoted, reading
-from workbench.files.sources import read_sheet
-from workbench.files.summaries import is_summary_word, without_summaries
-from workbench.files.times import looks_like_moment, read_moments
+from workbench.files.times.moments import looks_like_moment, read_moments
 from workbench.stamps import find_stamp, stamp_numbers
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import repeat
 
 from workbench.errors import InputError
-from workbench.files import bulk
+from workbench.files.formats import bulk
 from workbench.files.numerals import looks_numeric
 from workbench.files.sheet import MAX_CELLS, MAX_ROWS, Sheet, check_cell_count, check_row_count
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.files import printed
+from workbench.files.matrices import printed
 from workbench.files.numerals import is_missing, is_text, looks_numeric, read_floats
 from workbench.files.sheet import MAX_TITLE_ROWS, Sheet, first_filled, folded, label, listed
 

@@ -7,12 +7,12 @@ from fractions import Fraction
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.files import printed
-from workbench.files.bulk import TEXT_COLUMNS
-from workbench.files.layout import Layout, find_layout
+from workbench.files.formats.bulk import TEXT_COLUMNS
+from workbench.files.formats.sources import read_array, read_sheet
+from workbench.files.matrices import printed
+from workbench.files.matrices.layout import Layout, find_layout
 from workbench.files.numerals import Numerals, looks_numeric, refuse_thousands_points
 from workbench.files.sheet import FilePath, Sheet, folded, quoted, reading
-from workbench.files.sources import read_array, read_sheet
 
 
 @dataclass(frozen=True)

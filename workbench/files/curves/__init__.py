@@ -1,0 +1,1 @@
+"""Measurements of subjects over time, in long tables and in wide ones."""

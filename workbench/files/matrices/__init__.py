@@ -1,0 +1,1 @@
+"""Partial matrices, with the labels and the marks that are printed around them."""

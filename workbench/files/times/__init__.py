@@ -1,0 +1,1 @@
+"""Dates, clocks and durations in a file, as numbers."""
