@@ -104,3 +104,7 @@ def test_encodings(saved, encoding, name):
     text = f"\t{name}\tb\r\n{name}\t1\t–0.5\r\nb\t–0.5\t1\r\n"
     matrix = files.read_matrix(saved(text.encode(encoding)))
     assert (matrix.labels, matrix.values[0, 1]) == ((name, "b"), -0.5)
+
+
+def test_a_raised_decimal_point(saved):
+    assert files.read_matrix(saved(",a,b\na,1,\nb,−0·25,1\n")).values[1, 0] == -0.25

@@ -107,3 +107,47 @@ def test_real_files_agree_with_numpy(shared):
         wide, expected = files.read_wide(path), np.genfromtxt(path, delimiter=",")
         assert_array_equal(np.vstack([wide.times, wide.values]), expected)
         assert wide.notes == ()
+
+
+CURVES = [[5.1, 5.9, 6.3], [4.2, 4.4, 5.8], [6.6, 7.2, 7.1], [5.5, 5.1, 6.9]]
+
+
+def with_covariate(heading, column, place):
+    rows = [["morning", "noon", "evening"], *CURVES]
+    rows = [[*row[:place], cell, *row[place:]] for row, cell in zip(rows, [heading, *column], strict=True)]
+    return "".join(",".join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.mark.parametrize("place", [0, 3])
+@pytest.mark.parametrize("heading", ["Age at entry", "AgeYears", "dose_mg_kg", "Baseline BMI"])
+def test_a_covariate_is_known_by_the_start_of_its_heading(saved, heading, place):
+    wide = files.read_wide(saved(with_covariate(heading, [5.5, 4.5, 6.5, 5.5], place)))
+    assert_array_equal(wide.values, CURVES)
+    assert any(heading in note for note in wide.notes)
+
+
+@pytest.mark.parametrize("place", [0, 3])
+@pytest.mark.parametrize("column", [[0.81, 1.12, 0.95, 0.7], [6, 3, 5, 7], [61.5, 80.2, 74.9, 58.1]])
+def test_an_unknown_covariate_is_refused_by_its_numbers(saved, column, place):
+    with pytest.raises(InputError, match="'marker' is unlike the others"):
+        files.read_wide(saved(with_covariate("marker", column, place)))
+
+
+def test_steep_curves_and_a_word_shared_by_the_headings_are_no_covariates(saved):
+    rows = "".join(f"{a},{b + 10},{c + 20}\n" for a, b, c in CURVES)
+    assert files.read_wide(saved("bmi child,bmi youth,bmi adult\n" + rows)).values.shape == (4, 3)
+
+
+@pytest.mark.parametrize(
+    "tail",
+    [
+        "Mean,5.35,5.65,6.53\nLower CI,3.8,3.7,5.6\nUpper CI,6.9,7.6,7.5\n%RSD,18.6,21.2,9.1\np-value,,0.3,0.02",
+        "AVERAGE,5.35,5.65,6.53\nSTDEV.P,.86,1.04,.5",
+        "Geometric mean,5.28,5.56,6.5",
+        "Ø,5.35,5.65,6.53",
+        "合計,21.4,22.6,26.1",
+    ],
+)
+def test_further_statistics_are_not_subjects(saved, tail):
+    rows = "".join(f"s{k},{a},{b},{c}\n" for k, (a, b, c) in enumerate(CURVES))
+    assert_array_equal(files.read_wide(saved("id,w1,w2,w3\n" + rows + tail)).values, CURVES)

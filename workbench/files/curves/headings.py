@@ -1,17 +1,19 @@
 """Which columns of a wide table are times, which names the subjects, and which are something else."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from workbench.errors import InputError
+from workbench.files.curves.quantities import unlike_columns
 from workbench.files.curves.summaries import is_summary_word
 from workbench.files.numerals import is_text, looks_numeric, read_floats
 from workbench.files.sheet import Sheet, folded, listed, quoted
-from workbench.files.times.moments import looks_like_moment
-from workbench.stamps import TIME_WORD, Stamp, find_stamp, stamp_numbers
+from workbench.files.times import looks_like_moment
+from workbench.stamps import LONE_OCCASION, TIME_WORD, Stamp, find_stamp, is_time_zero, stamp_numbers
 
 _SUBJECT = (
     r"subj(?:ect)?|patient|participant|person|respondent|individual|child|student|animal|mouse|rat|chick|plant"
@@ -29,15 +31,14 @@ _COVARIATE = re.compile(
     r"(?: ?\(.*\))?"
 )
 _BROKEN_HEADING = re.compile(r"#.+|[+-]?inf(inity)?|n/?a|nan|null", re.IGNORECASE)
-_BASELINE = re.compile(r"baseline|bl")
+# These begin the heading of a covariate whatever follows, as in "age at entry" and "dose mg/kg".
+_COVARIATE_START = re.compile(r"(?:baseline )?(age|alter|edad|âge|dose|dosage|dosis|sex|gender|iq|bmi)\b")
 _FIRST_OCCASION = re.compile(r"pre(?:[ -]?(?:test|op|treatment))?|before|baseline|start|initial")
 _OCCASION = re.compile(
     r"\b(?:pre|post|mid|before|after|during|baseline|screen|run.?in|start|end\b|first|last|initial|final|follow)"
 )
 # Fewer consecutive whole numbers than this may be measurements by chance.
 _RUN_THAT_NUMBERS_ROWS = 5
-# An edge column that differs from all the rest by this factor is unlikely to be the same quantity.
-_ANOTHER_SCALE = 20
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ def time_stamps(headings: dict[int, str]) -> dict[int, str]:
     before, after = min(stamps) - 1, max(stamps) + 1
     has_zero = any(not number.strip("0.,+-") for number in numbers)
     if not has_zero and not looks_like_moment(numbers[0]):
-        if _BASELINE.fullmatch(folded(headings.get(before, ""))) and not numbers[0].startswith("-"):
+        if is_time_zero(headings.get(before, ""), numbers):
             return {before: "0", **stamps}
         if words[0] and folded(headings.get(after, "")) == words[0] and numbers[-1].startswith("-"):
             return {**stamps, after: "0"}
@@ -143,8 +144,8 @@ def _measured_without_times(
 
     A column that turns out to number the rows is added to `naming`.
     """
-    named = [j for j in numeric if _COVARIATE.fullmatch(_words(headings[j])) or is_summary_word(headings[j])]
-    measured = [j for j in numeric if j not in named]
+    named = _named_covariates({j: headings[j] for j in numeric})
+    measured = [j for j in numeric if j not in named and not is_summary_word(headings[j])]
     if len(measured) < 2:
         measured = numeric  # Then height, weight and the like are themselves the variables.
     if len(measured) < 3:
@@ -158,10 +159,8 @@ def _measured_without_times(
     start = next((k for k, text in enumerate(words) if _OCCASION.search(text)), 0)
     if _FIRST_OCCASION.fullmatch(words[start]) and len(measured) - start > 1:
         measured, values = measured[start:], values[:, start:]
-    for edge, rest in ((0, values[:, 1:]), (-1, values[:, :-1])):
-        if not _OCCASION.search(_words(headings[measured[edge]])) and _is_another_quantity(
-            values[:, edge], rest
-        ):
+    for edge in unlike_columns(values):
+        if not _OCCASION.search(_words(headings[measured[edge]])):
             raise InputError(
                 f"column {body.columns[measured[edge]]} is unlike the others and the header holds no times;"
                 " name it with --id or delete it or, if it is a measurement, head the columns with their times"
@@ -169,13 +168,16 @@ def _measured_without_times(
     return measured
 
 
-def _is_another_quantity(column: np.ndarray, rest: np.ndarray) -> bool:
-    """Whether a column holds whole numbers that are codes (0 and 1) or far larger than all the rest."""
-    column, rest = column[~np.isnan(column)], rest[~np.isnan(rest)]
-    if len(column) < 3 or not len(rest) or (column % 1).any():
-        return False
-    is_code = len(column) >= _RUN_THAT_NUMBERS_ROWS and len(set(column)) == 2 and column.max() <= 2
-    return bool((is_code and (rest % 1).any()) or column.min() > _ANOTHER_SCALE * abs(rest).max())
+def _named_covariates(headings: dict[int, str]) -> list[int]:
+    """The columns headed as covariates are. A word that begins several headings names what was measured."""
+    words = {j: _words(re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", text)) for j, text in headings.items()}
+    starts = {j: found[1] for j, text in words.items() if (found := _COVARIATE_START.match(text))}
+    counts = Counter(starts.values())
+    return [
+        j
+        for j, text in words.items()
+        if _COVARIATE.fullmatch(text) or (j in starts and counts[starts[j]] == 1)
+    ]
 
 
 def refuse_lost_times(headings: list[str], body: Sheet, roles: Roles, row: int) -> None:
@@ -191,6 +193,7 @@ def refuse_lost_times(headings: list[str], body: Sheet, roles: Roles, row: int) 
         if (
             stands_among_times
             or _BROKEN_HEADING.fullmatch(headings[j])
+            or (roles.stamps and j in (first - 1, last + 1) and LONE_OCCASION.fullmatch(_words(headings[j])))
             or _may_be_a_time(headings[j], headings[first], other_headings)
         ):
             odd, usual = quoted(headings[j]), quoted(headings[first])
@@ -210,7 +213,9 @@ def _may_be_a_time(heading: str, time_heading: str, other_headings: list[str]) -
         return True
     is_misspelt = SequenceMatcher(None, stamp.words[0], folded(time_heading)).ratio() > 0.5
     in_a_series = any(other and other.words == stamp.words for other in map(find_stamp, other_headings))
-    return is_misspelt or (in_a_series and not stamp.words[0].startswith("cov"))
+    usual = find_stamp(time_heading)
+    spells_a_minus = usual is not None and stamp.words[0] in (usual.words[0] + "m", usual.words[0] + "minus")
+    return is_misspelt or spells_a_minus or (in_a_series and not stamp.words[0].startswith("cov"))
 
 
 def refuse_transposed(headings: list[str], body: Sheet, roles: Roles) -> None:

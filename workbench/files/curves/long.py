@@ -18,8 +18,8 @@ from workbench.files.numerals import (
     shows_decimal_mark,
 )
 from workbench.files.sheet import MAX_TITLE_ROWS, FilePath, Sheet, listed, quoted, reading
-from workbench.files.times.moments import looks_like_moment, read_moments
-from workbench.stamps import find_stamp, stamp_numbers
+from workbench.files.times import looks_like_moment, read_moments
+from workbench.stamps import worded_times
 
 
 @dataclass(frozen=True)
@@ -109,11 +109,13 @@ def _measurements(pair: Sheet) -> tuple[np.ndarray, np.ndarray, str | None]:
     """Times, values and the date of time 0, from a column of times and a column of values."""
     if all(map(is_text, pair.cells[0])) and not looks_like_moment(pair.cells[0, 0]):
         raise InputError(f"{pair.describe(0)} is not a number; if this is a row of units, delete it")
+    moments = read_moments(pair.part(columns=[0]))
+    if not moments and (bare := _without_time_words(pair)) is not pair:
+        pair, moments = bare, read_moments(bare.part(columns=[0]))
     time_column, value_column = pair.part(columns=[0]), pair.part(columns=[1])
-    if moments := read_moments(time_column):
+    if moments:
         (times, origin), values = moments, read_floats(value_column)[:, 0]
     else:
-        pair = _without_time_words(pair)
         if "%" in "".join(pair.cells[:MAX_TITLE_ROWS].flat):
             times, values = (read_floats(pair.part(columns=[j]))[:, 0] for j in (0, 1))
         else:  # Together, so that either column can show which decimal mark the other uses.
@@ -132,12 +134,8 @@ def _without_time_words(pair: Sheet) -> Sheet:
     if not is_text(next((text for text in pair.cells[:, 0] if not is_missing(text)), "")):
         return pair
     texts = [text for text in dict.fromkeys(pair.cells[:, 0]) if not is_missing(text)]
-    stamps = [stamp for stamp in map(find_stamp, texts) if stamp]
-    if len(stamps) < len(texts) or len({stamp.words for stamp in stamps}) > 1:
+    if (numbers := worded_times(texts)) is None:
         return pair
-    if not any(map(str.isalpha, "".join(stamps[0].words))):
-        return pair
-    numbers = dict(zip(texts, stamp_numbers(stamps, texts), strict=True))
     pair.notes.append(f"times were taken from their words: {quoted(texts[0])} is {numbers[texts[0]]}")
     cells = pair.cells.copy()
     cells[:, 0] = [numbers.get(text, text) for text in cells[:, 0]]

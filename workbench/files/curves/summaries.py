@@ -11,9 +11,9 @@ from workbench.files.numerals import is_text, read_floats
 from workbench.files.sheet import Sheet, folded, listed
 
 _SUMMARY_WORD = (
-    r"(?:(?:grand|sub|overall|group|column|col|sample|weighted) ?)?"
+    r"(?:(?:grand|sub|overall|group|column|col|sample|weighted|arithmetic|geometric|pooled) ?)?"
     r"(?:totals?|sums?|means?|averages?|avg|medians?|variance|minimum|maximum|overall|count"
-    r"|(?:st|std|standard) ?(?:dev|deviation|err|error)|\d\d ?% ci|all (?:subjects|patients|participants)"
+    r"|(?:st|std|standard) ?(?:dev(?: ?[psa])?|deviation|err|error)|\d\d ?% ci|all (?:subjects|patients|participants)"
     r"|mittelwert|standardabweichung|summe|gesamt|moyenne|[ée]cart[- ]type|promedio|desviación \w+)"
 )
 # Alone, or with a remark: "Mean (SD)", "Mean ± SE".
@@ -32,7 +32,10 @@ _STATISTICS: dict[str, list[Callable[[np.ndarray], float]]] = {
     "max": [np.max],
     "n|obs": [len],
     "m|μ|all|media|σ|": [np.mean, np.sum],
-    r"cv|cv ?%|iqr|range|q[1-3]|\d\d?%": [],
+    "ø|⌀|x̄|mw|moy|av|ave|média|gemiddelde|среднее|平均": [np.mean],
+    "tot|totale|totaal|итого|合計|合计": [np.sum],
+    r"%? ?(?:cv|rsd) ?%?|iqr|range|mode|q[1-3]|\d\d?%|p[- ]?value|skew(?:ness)?|kurtosis|missing": [],
+    r"(?:lower|upper)(?: 95 ?%)?(?: (?:ci|cl|limit|bound|quartile))?|(?:95 ?% )?ci (?:lower|upper|low|high)": [],
 }
 _SHORT_SUMMARY = re.compile("|".join(_STATISTICS))
 _LAST_ROWS_CHECKED, _COLUMNS_CHECKED = 12, 5

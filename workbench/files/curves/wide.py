@@ -13,7 +13,7 @@ from workbench.files.formats.bulk import TEXT_COLUMNS
 from workbench.files.formats.sources import read_array, read_sheet
 from workbench.files.numerals import is_text, looks_numeric, read_floats, refuse_thousands_points
 from workbench.files.sheet import MAX_TITLE_ROWS, UNPARSED, FilePath, Sheet, listed, quoted, reading
-from workbench.files.times.moments import looks_like_moment, read_moments
+from workbench.files.times import looks_like_moment, read_moments
 
 _SAY_WHICH = "pass --header if it holds the times, or --no-header if it is a curve"
 # Steps that differ by less than this share are even, allowing for times that were rounded.

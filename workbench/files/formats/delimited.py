@@ -105,6 +105,23 @@ def _separator(lines: list[str]) -> str:
         return sum(digits) / (2 if separator == " " else 1), 0
 
     present = [separator for separator in SEPARATORS if any(separator in line for line in sample)]
+    # Spaces inside dates (Jan 2023) do not count against a separator that parts the header and the rows alike.
+    if " " in present and any(_parts_evenly(sample, separator) for separator in present[:-1]):
+        present.remove(" ")
     if len(present) > 1:
         return max(present, key=merit)
     return present[0] if present else ","
+
+
+def _parts_evenly(lines: list[str], separator: str) -> bool:
+    """Whether the separator first stands in a line of words, and as often in the next line and most others."""
+    filled = [line for line in lines if line.strip()]
+    header = next((k for k, line in enumerate(filled) if separator in line), 0)
+    first, rows = filled[header], filled[header + 1 :]
+    is_header = any(map(str.isalpha, first)) and not any(map(looks_numeric, first.split()))
+    counts = [row.count(separator) for row in rows]
+    return (
+        is_header
+        and counts[:1] == [first.count(separator)]
+        and 2 * counts.count(first.count(separator)) > len(counts)
+    )

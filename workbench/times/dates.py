@@ -22,7 +22,7 @@ _TIME_OF_DAY = re.compile(r"(?:T|,? +(?:at )?|(?<=[A-Za-z]\d{4}):)(\d{1,2}(?::\d
 _FIELD = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)", re.ASCII | re.IGNORECASE)
 _NUMERIC_DATE = re.compile(
     r"\d{1,4}([-/]|\. ?)\d{1,2}\1\d{1,4}\.?"  # three fields
-    r"|\d{4}[-/]\d\d?|\d\d?[-/]\d{4}"  # a month and a year
+    r"|\d{4}[-/]\d\d?|(?:19|20)\d\d_\d\d(?:_\d\d)?|\d\d?[-/]\d{4}"  # a month and a year
     r"|\d\d?/\d\d?|\d\d-\d\d|\d\d?\.\d\d?\.",  # two short fields
     re.ASCII,
 )
@@ -32,7 +32,7 @@ _PERIODS = [
     for pattern in (
         r"(?P<year>\d{4})[-/:. ]?(?P<unit>[QMWH])(?P<number>\d\d?)",
         r"(?P<unit>Q)(?P<number>[1-4])[-/' ]*(?P<year>\d{4})",
-        r"(?P<unit>Q)(?P<number>[1-4])(?:[-/]| ?')(?P<year>\d\d)",
+        r"(?P<unit>Q)(?P<number>[1-4])(?:[-/ ]| ?')(?P<year>\d\d)",
         r"(?P<number>[1-4])(?P<unit>Q)[- ]?(?P<year>\d{4}|\d\d)",
     )
 ]

@@ -8,11 +8,9 @@ from itertools import combinations
 import numpy as np
 
 from workbench.errors import InputError
-from workbench.files.numerals import is_missing, looks_numeric
-from workbench.files.sheet import Sheet, quoted
-from workbench.files.times.clocks import hours, looks_like_clock
-from workbench.files.times.dates import Reading, looks_like_date, readings_of
-from workbench.files.times.evidence import Candidate, past_the_turn, wrapped
+from workbench.times.clocks import hours, looks_like_clock
+from workbench.times.dates import Reading, looks_like_date, readings_of
+from workbench.times.evidence import Candidate, past_the_turn, wrapped
 
 _YEAR, _MONTH, _DAY = r"((?:1[89]|2[01])\d\d)", r"(0[1-9]|1[0-2])", r"([0-3]\d)"
 _CLOCK = r"[T _]?([0-2]\d):?([0-5]\d):?([0-5]\d)?"
@@ -26,25 +24,33 @@ _COMPACT_DATES = {
     rf"([0-3]?\d){_DAY}{_YEAR}": "{}/{}/{}",
     rf"(\d\d){_MONTH}(0[1-9]|[12]\d|3[01])": "{}-{}-{}",
 }
+_SHORT_YEAR_OR_BARE_CLOCK = re.compile(r"[5-9]\d|[0-2]\d[0-5]\d", re.ASCII)
+_FRACTION_OR_DECIMAL = re.compile(r"[-−–+]? ?(?:\d+ ?[/⁄] ?\d+|\d*[.,]?\d+\.?(?:[eE][+-]?\d+)?)")
 # Two-digit years that span more than this have no clear century.
 _DAYS_IN_HALF_A_CENTURY = 50 * 365.25
 
 
-def looks_like_moment(text: str) -> bool:
-    """Whether a text is a date or a clock, and cannot be a number."""
-    return not looks_numeric(text) and (looks_like_clock(text) or looks_like_date(text) or _is_compact(text))
+def may_be_moment(text: str) -> bool:
+    """Whether a text has the shape of a date or a clock, as some numbers have too."""
+    return looks_like_clock(text) or looks_like_date(text) or _is_compact(text)
 
 
 def _is_compact(text: str) -> bool:
     return any(re.fullmatch(form, text) for form in _COMPACT_DATES)
 
 
-def read_moments(sheet: Sheet) -> tuple[np.ndarray, str | None] | None:
-    """Dates as days since the earliest, and that date; or clocks as hours. None if the cells are neither."""
-    cells = sheet.cells.ravel()
+def read_moments(
+    cells: np.ndarray,
+    is_missing: Callable[[str], bool],
+    describe_cell: Callable[[int], str],
+    notes: list[str],
+) -> tuple[np.ndarray, str | None] | None:
+    """Dates as days since the earliest, and that date; or clocks as hours. None if the cells are neither.
+
+    `describe_cell` says for a message where a cell stands. How the cells were read is added to `notes`.
+    """
     first = next((text for text in cells if not is_missing(text)), "")
-    is_compact = _is_compact(first)
-    if not (is_compact or looks_like_clock(first) or looks_like_date(first)):
+    if not (may_be_moment(first) or _SHORT_YEAR_OR_BARE_CLOCK.fullmatch(first)):
         return None
     import pandas as pd
 
@@ -54,23 +60,48 @@ def read_moments(sheet: Sheet) -> tuple[np.ndarray, str | None] | None:
     texts, which_text = distinct[present].tolist(), np.searchsorted(present, codes[positions])
 
     def describe(k: int) -> str:
-        return sheet.describe(int(positions[np.argmax(which_text == k)]))
+        return describe_cell(int(positions[np.argmax(which_text == k)]))
 
-    times = np.full(len(cells), np.nan)
-    if looks_like_clock(first):
-        times[positions] = _read_clocks(texts, which_text, describe, sheet.notes)
-        return times, None
-    if _are_seasons(texts):
-        sheet.notes.append(
-            f"times were read as the years in which they start: {quoted(first)} is {first[:4]}"
-        )
-        times[positions] = np.array([int(text[:4]) for text in texts])[which_text]
-        return times, None
-    dates = _spelt_out(texts, describe) if is_compact else texts
-    if dates is None or _are_fractions(dates, describe):
+    if not may_be_moment(first):
+        _refuse_false_steps(texts, describe)
         return None
-    times[positions], origin = _read_dates(dates, which_text, describe, sheet.notes)
+    # If every subject has the same times, the jumps from one subject to the next say nothing of their order.
+    is_one_schedule = (which_text == np.arange(len(which_text)) % len(texts)).all()
+    in_sequence = which_text[: len(texts)] if is_one_schedule else which_text
+    origin = None
+    if looks_like_clock(first):
+        found = _read_clocks(texts, in_sequence, describe, notes)
+    elif _are_seasons(texts):
+        notes.append(f"times were read as the years in which they start: {first!r} is {first[:4]}")
+        found = np.array([int(text[:4]) for text in texts])[in_sequence]
+    else:
+        dates = _spelt_out(texts, describe) if _is_compact(first) else texts
+        if dates is None or _are_fractions(dates, describe):
+            return None
+        found, origin = _read_dates(dates, in_sequence, describe, notes)
+    times = np.full(len(cells), np.nan)
+    times[positions] = found[which_text] if is_one_schedule else found
     return times, origin
+
+
+def _refuse_false_steps(texts: list[str], describe: Callable[[int], str]) -> None:
+    """Refuse years (98, 99, 00) and clocks (0830, 0900), whose steps are not those of the numbers."""
+    if not all(re.fullmatch(r"\d+", text, re.ASCII) and len(text) == len(texts[0]) for text in texts):
+        return
+    if not any(text.startswith("0") for text in texts):
+        return
+    numbers = np.sort([int(text) for text in texts])
+    steps = np.diff(numbers)
+    if len(texts[0]) == 2:
+        if int(texts[0]) >= 50 and steps.max() > 50:
+            raise InputError(f"{describe(0)} may be a year without its century; write years in full")
+        return
+    hour, minute = np.divmod(numbers, 100)
+    could_be_clocks = hour.max() <= 24 and minute.max() < 60 and len(set(hour)) > 1 and len(set(minute)) > 1
+    if could_be_clocks and len(set(steps)) > 1:
+        raise InputError(
+            f"{describe(0)} may be a number or a clock; write 830 as a number, and 8:30 as a clock"
+        )
 
 
 def _are_seasons(texts: list[str]) -> bool:
@@ -98,7 +129,7 @@ def _spelt_out(texts: list[str], describe: Callable[[int], str]) -> list[str] | 
 
 def _are_fractions(texts: list[str], describe: Callable[[int], str]) -> bool:
     """Whether texts that start like 1/2 are numbers, as against months with their days or years."""
-    if not looks_numeric(texts[0]) or not all(map(looks_numeric, texts)):
+    if not all(map(_FRACTION_OR_DECIMAL.fullmatch, texts)):
         return False
     if not all(map(looks_like_date, texts)):
         return not re.fullmatch(r"0\d/\d+|\d+/0\d|\d\d?/(?:19|20)\d\d", texts[0])
@@ -155,7 +186,7 @@ def _read_dates(
     if np.ptp(times) > _DAYS_IN_HALF_A_CENTURY and not re.search(r"\d{4}", texts[0]):
         raise InputError(f"{describe(0)} has no century, and the others do not show it; write 2024-01-31")
     origin = reading.dates.min().isoformat().removesuffix("T00:00:00")
-    example = "" if re.match(r"\d{4}-", texts[0]) else f" ({quoted(texts[0])} is {reading.dates[0].date()})"
+    example = "" if re.match(r"\d{4}-", texts[0]) else f" ({texts[0]!r} is {reading.dates[0].date()})"
     notes.append(f"dates were read as days since {origin}{example}")
     return times, origin
 
@@ -210,10 +241,10 @@ def _without_year(times: np.ndarray, reading: Reading, first_text: str, notes: l
     elif Candidate(times, usual=True).beats(Candidate(wrapped(times, year), usual=False)):
         course = f"all in one year of {year} days"
     else:
-        raise InputError(f"dates such as {quoted(first_text)} may lie in one year or two; write 2024-01-31")
+        raise InputError(f"dates such as {first_text!r} may lie in one year or two; write 2024-01-31")
     first = reading.dates[0]
     notes.append(
         f"dates were read as days since the earliest, {course}"
-        f" ({quoted(first_text)} is {first.day} {first.month_name()})"
+        f" ({first_text!r} is {first.day} {first.month_name()})"
     )
     return times - times.min()

@@ -1,1 +1,0 @@
-"""Dates, clocks and durations in a file, as numbers."""
