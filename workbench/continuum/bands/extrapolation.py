@@ -142,7 +142,10 @@ def extrapolated(
         if may_miss_kinks and error > _UNSETTLED * size:
             finer_half = list(values.values())[len(values) // 2 :]
             error = max(error, _SAFETY * max(float(abs(value - limit)) for value in finer_half))
-        error += _SAFETY * float(abs(grids.value(steps, 4 * ridge) - values[steps]))
+        # On a nearly singular window the ridge may do nothing to the coarse grids, and yet hold the finest one back.
+        error += _SAFETY * max(
+            float(abs(grids.value(n, 4 * ridge) - values[n])) for n in {steps, max(values)}
+        )
         on_grids = {grids.pieces * n + 1: to_mpmath(value) for n, value in values.items()}
         rounding = abs(float(limit)) * 2.0**-52
         return Extrapolated(f"K⋆({x}, {y})", on_grids, to_mpmath(limit), error + rounding)
