@@ -57,7 +57,9 @@ def groups_of_factors(prover: Prover, formula: sympy.Expr) -> Iterator[Json]:
     if weight != sign:
         yield from together(prover, product_of, [sign * weight, sign * rest])
         return
-    for factors in dict.fromkeys([_factors(rest.args), _factors(_with_exponents_split(rest))]):
+    for factors in dict.fromkeys(
+        [_factors(sympy.Mul.make_args(rest)), _factors(_with_exponents_split(rest))]
+    ):
         for chosen in _groups(factors, smallest=1):
             others = [factor for factor in factors if factor not in chosen]
             for flip in (1, -1) if others else ():
@@ -95,7 +97,7 @@ def _groups(items: Sequence[sympy.Expr], smallest: int) -> Iterator[tuple[sympy.
 
 def _with_exponents_split(product: sympy.Expr) -> list[sympy.Expr]:
     factors: list[sympy.Expr] = []
-    for factor in product.args:
+    for factor in sympy.Mul.make_args(product):
         is_exponential = isinstance(factor, sympy.exp)
         factors += map(sympy.exp, terms_of(factor.args[0])) if is_exponential else [factor]
     return factors
