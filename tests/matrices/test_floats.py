@@ -163,3 +163,18 @@ def test_no_function_returns_an_indefinite_completion(seed):
             )
             witnesses = wb.matrices.uniqueness(partial, **options).completions or ()
             assert all(least_eigenvalue(full) > -1e-10 for full in (*found, *witnesses))
+
+
+@pytest.mark.parametrize(("clique", "overlap"), [(8, 4), (14, 2), (20, 8), (20, 16), (40, 25), (6, 5)])
+def test_the_stated_error_holds_whatever_the_units(clique, overlap):
+    random, step = np.random.default_rng(clique), clique - overlap
+    size = clique + 4 * step
+    times, known = np.sort(random.random(size)), np.zeros((size, size), dtype=bool)
+    for start in range(0, size - overlap, step):
+        known[start : start + clique, start : start + clique] = True
+    partial = hidden(np.exp(-(np.subtract.outer(times, times) ** 2)) + 0.1 * np.eye(size), known)
+    truth = wb.complete_matrix(partial, digits=20).astype(float)
+    for _ in range(10):
+        units = np.outer(*[2.0 ** random.integers(-30, 30, size)] * 2)
+        report = completion_report(partial * units)
+        assert np.abs(report.matrix / units - truth).max() <= report.error

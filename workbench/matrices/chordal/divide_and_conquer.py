@@ -63,7 +63,8 @@ def small_fit(block: Matrix, given: int, floors: Matrix) -> Fit:
     rows, root = np.arange(block.shape[-1]), np.linalg.cholesky(block)
     if not (root.diagonal(axis1=-2, axis2=-1) ** 2 > floors).all():
         raise np.linalg.LinAlgError
-    inverse, of_residual = np.linalg.inv(root), root[..., given:, given:]
+    # An upper triangle is inverted without exchanging rows, which would mix variables of unlike units.
+    inverse, of_residual = np.linalg.inv(root.mT).mT, root[..., given:, given:]
     weights = (root[..., given:, :given] @ inverse[..., :given, :given]).mT
     return Fit(
         rows[:given], rows[given:], weights, of_residual @ of_residual.mT, inverse[..., given:, given:].mT
