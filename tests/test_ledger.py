@@ -27,7 +27,7 @@ def test_the_whole_ledger_passes_without_assertions_and_is_the_one_in_the_docs()
     command = [sys.executable, "-O", "-m", "proofs_checks"]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, encoding="utf-8", timeout=600)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert done.stdout.endswith("20 of 20 claims passed.\n")
+    assert done.stdout.endswith("22 of 22 claims passed.\n")
     assert done.stdout in (ROOT / "docs/claims.md").read_text(encoding="utf-8")
 
 
