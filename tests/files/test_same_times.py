@@ -29,7 +29,6 @@ def long(texts):
         ("d20240130|d20240131|d20240202", [0, 1, 3]),
         ("X2024.01.30|X2024.01.31|X2024.02.02", [0, 1, 3]),
         ("24-01-15|24-01-31|24-02-02", [0, 16, 18]),
-        ("12/30|12/31|1/2", [0, 1, 3]),
         ("2024_01|2024_02|2024_03", [0, 31, 60]),
         ("2010-11|2011-12|2012-13", [2010, 2011, 2012]),
         ("1999 [YR1999]|2000 [YR2000]|2005 [YR2005]", [1999, 2000, 2005]),
@@ -81,3 +80,13 @@ def test_python_numbers_are_dates_only_where_their_steps_would_be_false():
 
 def test_the_other_columns_of_a_long_frame_are_not_refused_as_times():
     assert np.isnan(heading_times(["age", "bmd", "d1", "d2", "d3", "w1"]).values[[0, 1, 5]]).all()
+
+
+def test_dates_without_a_year_are_read_unless_other_tables_may_follow(saved):
+    texts = ["12/30", "12/31", "1/2"]
+    assert_allclose(
+        files.read_long(saved(long(texts)), id="id", time="t", value="y").frame["t"], [0, 1, 3] * 4
+    )
+    assert_allclose(heading_times(texts).values, [0, 1, 3])
+    with pytest.raises(InputError, match="without a year"):
+        read_times(texts)

@@ -48,6 +48,14 @@ def read_times(times: Any, name: str = "the times") -> Times:
     """
     if np.ndim(times) != 1:
         raise InputError(f"{name} must be a list")
+    found = _read(times, name)
+    # Another table, such as one of new subjects, could not be counted from the same day.
+    if found.origin is None and any(note.startswith("dates") for note in found.notes):
+        raise InputError(f"{name} are dates without a year; write them as 2024-01-31")
+    return found
+
+
+def _read(times: Any, name: str) -> Times:
     index = pd.Index(times)
     if isinstance(index, pd.CategoricalIndex) or index.dtype == object:
         index = pd.Index(index.tolist())
@@ -83,9 +91,8 @@ def _may_be_compact_dates(numbers: NDArray[np.float64]) -> bool:
     if not len(numbers) or not _COMPACT_DATE.fullmatch(f"{numbers[0]:.15g}"):
         return False
     distinct = np.unique(numbers)
-    return (
-        all(_COMPACT_DATE.fullmatch(f"{number:.15g}") for number in distinct) and np.ptp(distinct // 100) > 0
-    )
+    are_dates = all(_COMPACT_DATE.fullmatch(f"{number:.15g}") for number in distinct)
+    return are_dates and bool(np.ptp(distinct // 100))
 
 
 def _from_texts(texts: list[str], name: str) -> Times:
@@ -129,7 +136,7 @@ def heading_times(headings: Iterable[Any]) -> Times:
     before = min(commonest) - 1
     if before >= 0 and is_time_zero(str(headings[before]), list(map(str, times))):
         values[before] = 0
-    found = read_times(times, "the headings")
+    found = _read(times, "the headings")
     values[list(commonest)] = found.values
     _refuse_lost_times(headings, values)
     return found._replace(values=values)
