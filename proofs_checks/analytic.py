@@ -43,4 +43,4 @@ def one_point() -> None:
 def not_analytic() -> None:
     """1 − √((s−t)²) only looks analytic, and is not recovered."""
     # It is the triangle 1 − |s−t|, a covariance.
-    proved(wb.is_canonical("1 - sqrt((s-t)^2)", "0:3/5, 2/5:1"), trust_covariance=True)
+    proved(wb.is_canonical("1 - sqrt((s-t)^2)", "0:3/5, 2/5:1"))

@@ -18,7 +18,7 @@ COVER = "0:3/5, 2/5:1"
 
 def separated(star: wb.kernels.Kernel, left: str, right: str, given: str, assume: str | None = None) -> None:
     # K⋆ is a covariance by the claim "existence".
-    proved(wb.is_independent(star, left, right, given, assume=assume), trust_covariance=True)
+    proved(wb.is_independent(star, left, right, given, assume=assume))
 
 
 @claim.check(SYMBOLIC)

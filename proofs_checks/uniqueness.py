@@ -52,9 +52,9 @@ def each_choice_of_r() -> None:
         for overlap, interval in zip(shared, intervals[:r] + intervals[r + 1 :], strict=True):
             determines(K, overlap, on=interval)
         determines(K, intervals[r], on="0:1")
-        verdict = wb.is_unique(K, cover)
-        proved(verdict, trust_covariance=True)  # a change of time keeps a covariance one
-        require(verdict.determined_by == wb.cover(cover, ends).intervals[r], "another interval is named")
+        verdict = wb.continuum.is_unique(K, cover)
+        proved(verdict)
+        require(verdict.determined_by == wb.cover(cover, ends).cliques[r][0], "another interval is named")
 
 
 @claim.check(SYMBOLIC)
@@ -63,7 +63,7 @@ def no_such_r() -> None:
     completions."""
     cover, ends = TWO
     K = wb.kernel("1 - abs(s-t)", assume=ends)
-    (_, b), (a, _) = wb.cover(cover, ends).intervals
+    ((_, b),), ((a, _),) = wb.cover(cover, ends).cliques
     remaining, star = wb.condition(K, "a:b"), wb.complete(K, cover)
     # Each right-hand side is plainly positive for 0 < a < b < 1.
     equal(remaining(0, 0), 2 * a * (2 - b) / (2 - b + a), "the left variance is another")
@@ -106,4 +106,4 @@ def in_the_wrong_order() -> None:
     K = wb.kernel("min(s,t)").time_change("min(t, 1/5) + max(0, t - 4/5)")
     determines(K, "1/5:2/5", on="1/5:4/5")
     determines(K, "3/5:4/5", on="1/5:4/5")
-    proved(wb.is_unique(K, "0:2/5, 1/5:4/5, 3/5:1"), trust_covariance=True)
+    proved(wb.is_unique(K, "0:2/5, 1/5:4/5, 3/5:1"))

@@ -50,7 +50,7 @@ def equal(left: Any, right: Any, failure: str) -> None:
             require(wb.formulas.is_zero(gap), f"{failure}: {one!s:.80} is not {other!s:.80}")
 
 
-def proved(verdict: wb.continuum.Verdict, trust_covariance: bool = False) -> None:
+def proved(verdict: wb.Verdict, trust_covariance: bool = False) -> None:
     """Require a proof that the independent checker accepts. A refutation must be accepted too.
 
     The kernel must be proved to be a covariance, unless the step says why it is and passes `trust_covariance`.

@@ -39,7 +39,7 @@ def draw_weights(axes: Axes, predictor: BestPredictor) -> None:
     stretches = [(float(low), float(high)) for low, high in predictor.given]
     if (line := predictor.observed.half_line) is not None:
         far = float(line.end + _REACH_DRAWN * (line.end - predictor.at))
-        axes.set_xlim(sorted((far, float(predictor.at + (predictor.at - line.end) / 4))))
+        axes.set_xlim(*sorted((far, float(predictor.at + (predictor.at - line.end) / 4))))
         stretches.append((min(far, float(line.end)), max(far, float(line.end))))
     for index, (low, high) in enumerate(stretches):
         axes.axvspan(low, high, color=style.GREY, alpha=0.15, label="given" if index == 0 else None)

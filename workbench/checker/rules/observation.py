@@ -16,7 +16,8 @@ from workbench.checker.rules.representer import Functional
 def observation(described: dict[str, Any], times: list[Segment], scope: Scope, grid: Grid) -> Functional:
     """A functional that exists on the times, and does not depend on s."""
     functional = Functional(described, times, scope, grid, anywhere(times, scope))
-    moving = [*functional.places, *(part.weight for part in (*functional.atoms, *functional.densities))]
+    moving = [*functional.places, *(atom.weight for atom in functional.atoms)]
+    moving += [density.weight for density in functional.densities]
     require(not any("s" in term.symbols for term in moving), "an observation cannot move with s")
     return functional
 

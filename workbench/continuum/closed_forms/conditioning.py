@@ -43,8 +43,8 @@ class Conditioned(Patched):
         self, source: Kernel, known: Assumptions, given: Given, domain: Spans, deadline: Deadline
     ) -> None:
         self.source, self.observed, self.given, self.assumptions = source, given, given.times, known
+        self.reduced: Kernel = source  # What is left to be conditioned on the plain times.
         if isinstance(source, NumericalKernel):
-            self.reduced = source
             if not given.is_plain:
                 raise InputError("derivatives, integrals and half-lines need a kernel with a formula")
             super().__init__(

@@ -77,7 +77,8 @@ def read_given(source: Any, known: Assumptions) -> tuple[Given, Assumptions]:
             if isinstance(source, sympy.Interval | Span) or not isinstance(source, tuple)
             else list(source)
         )
-    plain, observations, half_lines = [], [], []
+    plain, half_lines = [], []
+    observations: list[Atom | Density] = []
     for item in items:
         text = item.strip() if isinstance(item, str) else ""
         if found := _VALUE_OR_DERIVATIVE.fullmatch(text):

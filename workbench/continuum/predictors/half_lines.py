@@ -99,7 +99,7 @@ def predict_from(line: HalfLine, to: sympy.Expr, kernel: sympy.Expr, known: Assu
 
     if isinstance(objection := Setting(kernel, known, ()).problem.check(verify), Obstacle):
         raise Obstructed(objection.reason, objection.cause)
-    whole = Segment(*(end, direction * sympy.oo)[::direction], True, True)
+    whole = Segment.closed(Span(*(end, direction * sympy.oo)[::direction]))
     parts = tuple(
         (Density(whole, x.function) if isinstance(x, _Ray) else x, weight) for x, weight in found.parts
     )

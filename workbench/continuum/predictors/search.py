@@ -57,7 +57,8 @@ def best_prediction(
         return _by_analyticity(setting, at, given, answer, admission)
     own = _at(answer.parts, at) if isinstance(answer, Representer) else ((Atom(at), sympy.S.One),)
     # Each observation corrects the prediction of what it leaves: by its share of X(at), less what is predicted already.
-    (times,), observed = setting.squares, []
+    (times,) = setting.squares
+    observed: list[tuple[Atom | Density, sympy.Expr]] = []
     for step in reversed(steps):
         predicted = on_path((*own, *observed), step.cross, setting.known, times).formula
         weight = tidy((value_at(step.cross, {t: at}, setting.known.sign) - predicted) / step.variance)

@@ -23,9 +23,7 @@ from workbench.formulas.branches import choose
 from workbench.formulas.constants import size
 from workbench.formulas.vocabulary import s, t
 
-MAX_WORK = (
-    30_000  # nodes of the formulas that one search may test; twice what any kernel in the tests takes
-)
+MAX_WORK = 30_000  # nodes of the formulas that one search may test; twice what any kernel in the tests takes
 _GROWTH = 4  # times the kernel's size, past which a part of it is taken to lead nowhere
 _SMALL = 60  # nodes; a formula of this size is always looked at
 _COST_OF_STRATEGIES = 10  # in numerical tests of the same formula
