@@ -93,6 +93,7 @@ def test_exact_norms(kernel, f, expected):
         ("cosine", "t"),
         ("gaussian", "abs(t - 1/2)^3"),
         ("gaussian", "t^(5/2)"),
+        ("gaussian", "t^2"),
         ("1/(1 + abs(s-t))", "sqrt(t)"),
         ("fractional_brownian", "sqrt(t)"),
         ("min(s,t) - (s+t)/2 + (s-t)^2/2 + 1/12", "1"),
@@ -147,6 +148,11 @@ def test_the_maximiser_attains_the_canonical_value_and_others_fall_short():
     moved = wb.variational_bound("triangle", "1/5", "9/10", best + wb.formulas.t, TWO)
     assert moved == sympy.Rational(11, 30) - loss
     assert wb.variational_bound("triangle", "1/5", "9/10", "sqrt(t)", TWO) is -sympy.oo
+
+
+def test_the_maximiser_of_an_analytic_kernel():
+    best = variational_maximiser("gaussian", "1/5", "9/10", TWO)
+    assert wb.variational_bound("gaussian", "1/5", "9/10", best, TWO) == sympy.exp(sympy.Rational(-49, 100))
 
 
 def test_the_maximiser_with_named_constants():

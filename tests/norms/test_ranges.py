@@ -62,16 +62,26 @@ def test_only_the_overlaps_between_the_times_matter():
     assert wb.entry_range("brownian", "1/5", "2/5", cover=THREE) == (sympy.Rational(1, 5),) * 2
 
 
+def test_a_time_with_no_variance_leaves_no_room():
+    assert wb.entry_range("brownian_bridge", 0, "9/10", cover=THREE) == (0, 0)
+
+
 def test_a_unique_completion_leaves_no_room():
     assert wb.entry_range("gaussian", *AT, cover=THREE) == (sympy.exp(sympy.Rational(-49, 100)),) * 2
 
 
-def test_finite_rank_with_one_overlap_a_point():
-    cover = "0:1/4, 1/4:3/4, 3/5:1"
-    found = wb.entry_range("quadratic", *AT, cover=cover)
-    assert found.is_sharp and list(map(float, found)) == pytest.approx(
-        on_a_grid("quadratic", cover), abs=1e-5
-    )
+@pytest.mark.parametrize(
+    ("kernel", "cover"),
+    [
+        ("quadratic", "0:1/4, 1/4:3/4, 3/5:1"),
+        ("nugget", THREE),
+        ("vanishing_brownian", "0:3/5, 1/4:3/4, 7/10:1"),
+        ("max(0, 1/4 - s)*max(0, 1/4 - t) + max(0, s - 1/2)*max(0, t - 1/2)", THREE),
+    ],
+)
+def test_where_a_few_points_stand_for_each_overlap(kernel, cover):
+    found = wb.entry_range(kernel, *AT, cover=cover)
+    assert found.is_sharp and list(map(float, found)) == pytest.approx(on_a_grid(kernel, cover), abs=1e-5)
 
 
 def test_a_rough_kernel_is_bracketed_and_says_so():

@@ -39,6 +39,8 @@ def rewritten(value, old, new):
         ("min(s,t)", "1 + t", {"function": "t"}),
         ("min(s,t)", "t^(1/3)", {"function": "t^(3/4)"}),
         ("fractional_brownian", "sqrt(t)", {"function": "t"}),
+        ("modulated_gaussian", "t^2", {"function": "t"}),
+        ("gaussian", "t", {"function": "1/(1 + t^2)"}),
         ("quadratic", "t^3", {"function": "t^2"}),
     ],
 )

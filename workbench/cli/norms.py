@@ -184,4 +184,4 @@ def _refusing(command: Callable[..., None]) -> Callable[..., None]:
     return run
 
 
-COMMANDS = tuple(map(_refusing, (norm, entry_range, variational)))
+COMMANDS = (_refusing(norm), _refusing(entry_range), _refusing(variational))

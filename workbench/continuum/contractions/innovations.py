@@ -101,7 +101,7 @@ def _prediction(layout: Layout, given: Spans, time: sympy.Expr) -> list[tuple[An
     parts: list[tuple[Any, sympy.Expr]] = []
     for part, weight in predictor.parts:
         if isinstance(part, Atom):
-            pieces = [part._replace(place=part.place.xreplace({s: time}))]
+            pieces: list[Any] = [part._replace(place=part.place.xreplace({s: time}))]
         else:
             cells = layout.sample.cells(part.on, layout.grid.cuts)
             pieces = [part._replace(on=cell) for cell in cells if not cell.is_point]

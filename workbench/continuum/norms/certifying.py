@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeAlias
 
 import mpmath
 import sympy
@@ -30,7 +30,7 @@ from workbench.formulas.printing import readable
 from workbench.kernels import Kernel, NumericalKernel
 
 MAX_CERTIFIED_DIGITS = 100
-Value = sympy.Expr | Bounds
+Value: TypeAlias = sympy.Expr | Bounds
 # Sums no larger than this are also tried multiplied out, which often reads better.
 _LARGEST_EXPANDED = 200
 # A formula with more nodes than this is printed as a decimal alone.

@@ -17,7 +17,7 @@ from workbench.checker.rules.norms.norm import Number, finite_norm, norm_on_cove
 from workbench.continuum import proofs
 from workbench.continuum.admission import Admission
 from workbench.continuum.bounds import Bounds
-from workbench.continuum.limits import TIME_LIMIT, Budget, attempt, budget_for
+from workbench.continuum.limits import QUICK, TIME_LIMIT, Budget, attempt, budget_for
 from workbench.continuum.norms.certifying import (
     MAX_CERTIFIED_DIGITS,
     Value,
@@ -36,11 +36,12 @@ from workbench.continuum.obstacles import Cause, NoClosedForm, Obstacle, Obstruc
 from workbench.continuum.partial import PartialCovariance
 from workbench.continuum.proofs import Json
 from workbench.continuum.reading import listed_cliques, on_cliques, times_of
+from workbench.continuum.separation import prove_separation
 from workbench.continuum.setting import Setting
 from workbench.continuum.solvers.galerkin.norm import enclose_squared_norm
 from workbench.continuum.wording.sentences import Sentence, as_latex, formula, mathematics, say
 from workbench.deadline import Deadline
-from workbench.domains.covers import CliqueTree
+from workbench.domains.covers import CliqueTree, Cover, union
 from workbench.domains.trees import cover as read_cover
 from workbench.formulas.assumptions import Assume
 from workbench.kernels.reading import function_of_time
@@ -194,15 +195,20 @@ def _search(
                 continue
             term = enclosure.proof
         terms.append(term)
-    if obstacles:
+    proof = (
+        {"terms": terms}
+        if not obstacles
+        else budget and _as_one_kernel(setting, cover, function, budget, digits)
+    )
+    if not isinstance(proof, dict):
         raise Obstructed(obstacles[0])
 
     def total(scope: Scope) -> Number:
         cliques = serrated.read_cover(listed_cliques(cover), scope)
-        return norm_on_cover(scope.formula(proofs.text(function), "t"), cliques, {"terms": terms})
+        return norm_on_cover(scope.formula(proofs.text(function), "t"), cliques, proof)
 
     value = as_value(checked(setting.problem, total), setting.problem)
-    return certified(value, {"terms": terms}, _reason(value, cover))
+    return certified(value, proof, _reason(value, is_a_sum="terms" in proof and len(cover) > 1))
 
 
 def _by_representer(layout: Layout, budget: Budget, digits: int) -> Json | Obstacle:
@@ -221,9 +227,27 @@ def _by_representer(layout: Layout, budget: Budget, digits: int) -> Json | Obsta
     return proof
 
 
-def _reason(value: Value, cover: CliqueTree) -> Sentence:
+def _as_one_kernel(
+    setting: Setting, cover: CliqueTree, function: sympy.Expr, budget: Budget, digits: int
+) -> Json | Obstacle | None:
+    """If K is its own completion, a representer may use all the times at once, as under an analytic kernel it must."""
+    if not isinstance(cover, Cover) or len(cover) == 1:
+        return None
+    separations = []
+    for p in range(len(cover) - 1):
+        earlier = union(cover.intervals[: p + 1], setting.known)
+        found = prove_separation(setting.problem, cover.cliques[p + 1], earlier, cover.shared(p), QUICK)
+        if isinstance(found, Obstacle):
+            return found
+        separations.append(found.proof)
+    layout = Layout(setting.problem, function, union(cover.intervals, setting.known))
+    whole = or_obstacle(_by_representer, layout, budget, digits)
+    return whole if isinstance(whole, Obstacle) else {"canonical": {"overlaps": separations}, "whole": whole}
+
+
+def _reason(value: Value, is_a_sum: bool) -> Sentence:
     return say(
         "It is the variance of the variable whose covariance with $X(t)$ is $f(t)${}. The certificate {}.",
-        ", summed over the intervals, less its sum over the overlaps" * (len(cover) > 1),
+        ", summed over the intervals, less its sum over the overlaps" * is_a_sum,
         "encloses that variance" if isinstance(value, Bounds) else "gives that variable",
     )

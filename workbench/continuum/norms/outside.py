@@ -1,11 +1,13 @@
 """The search for a proof that a function lies outside the space. The checker's rule is `norms/outside`."""
 
+import functools
 import itertools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import sympy
 
+from workbench.checker.algebra.scope import Scope
 from workbench.checker.rules.norms.outside import RULES
 from workbench.continuum import proofs
 from workbench.continuum.limits import USUAL
@@ -36,13 +38,21 @@ class Exclusion(NamedTuple):
     reason: Sentence
 
 
+_GROWTH = Exclusion(
+    {"by": "growth"},
+    say(
+        "Continued analytically, every function in the space has $f(t)^2/K(t,t)$ bounded on the line, and $f$ has not."
+    ),
+)
+
+
 def local_exclusion(layout: Layout) -> Exclusion | None:
     """From how the function behaves beside one cut, which is quick to see."""
     return _first_accepted(layout, itertools.chain(_broken_at_cuts(layout), _too_rough(layout)))
 
 
 def global_exclusion(layout: Layout) -> Exclusion | None:
-    """From a relation between several times, as for a kernel of finite rank, a periodic one, or one with mean 0."""
+    """From growth at infinity, or from a relation between several times, as for a kernel of finite rank."""
     integrals = [Density(cell, sympy.S.One) for cell in layout.open_cells]
     choices = (
         layout.atoms,
@@ -50,17 +60,18 @@ def global_exclusion(layout: Layout) -> Exclusion | None:
         lambda: [*layout.atoms(), *integrals],
     )
     found = (or_obstacle(lambda choose=choose: _solved_relation(layout, choose())) for choose in choices)
-    return _first_accepted(layout, (x for x in found if isinstance(x, Exclusion)))
+    relations = (x for x in found if isinstance(x, Exclusion))
+    return _first_accepted(layout, itertools.chain(relations, [_GROWTH]))
 
 
 def _first_accepted(layout: Layout, proposals: Iterator[Exclusion]) -> Exclusion | None:
     function, times = proofs.text(layout.function), proofs.intervals(layout.times)
+
+    def rule(proof: Json, scope: Scope) -> None:
+        RULES[proof["by"]](scope.formula(function, "t"), scope.intervals(times), proof, scope)
+
     for proposal in proposals:
-        outcome = layout.problem.check(
-            lambda scope, proof=proposal.proof: RULES[proof["by"]](
-                scope.formula(function, "t"), scope.intervals(times), proof, scope
-            )
-        )
+        outcome = layout.problem.check(functools.partial(rule, proposal.proof))
         if not isinstance(outcome, Obstacle):
             return proposal
     return None

@@ -106,7 +106,11 @@ def _with_sections(layout: Layout, budget: Budget) -> list[Atom]:
     """For a function made of sections K(x, ·) of an analytic or a rough kernel. Its numbers suggest the times x."""
     if any(layout.order(cell) for cell in layout.open_cells):
         raise Obstructed(_NONE_FITS.reason)
-    sample, numbers = layout.sample, {abs(x) for x in layout.function.atoms(sympy.Rational) if x}
+    keys = [key for cell in layout.open_cells for key in separate(layout.path(cell), s)]
+    sample, numbers = (
+        layout.sample,
+        {abs(x) for f in (layout.function, *keys) for x in f.atoms(sympy.Rational) if x},
+    )
     guesses = sorted({sign * y for x in numbers for y in (x, x / 2, 2 * x, 4 * x) for sign in (1, -1)})
     places = [x for x in guesses if any(sample.holds(cell, sample(x)) for cell in layout.open_cells)]
     return [*map(Atom, places), *layout.atoms(_HIGHEST_DERIVATIVE)]

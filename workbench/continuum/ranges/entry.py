@@ -11,7 +11,8 @@ from workbench.checker.rules.norms.ranges import Ends, Entry, ends_of_range
 from workbench.continuum import proofs
 from workbench.continuum.admission import Admission
 from workbench.continuum.bounds import Bounds
-from workbench.continuum.closed_forms.completion import complete
+from workbench.continuum.closed_forms.completion import Completion, complete
+from workbench.continuum.contractions.blocks import OtherCompletion
 from workbench.continuum.contractions.contraction import extreme_completions
 from workbench.continuum.limits import QUICK, TIME_LIMIT, Budget, attempt, budget_for
 from workbench.continuum.norms.certifying import (
@@ -96,7 +97,9 @@ class EntryRange(tuple[Value, Value]):
         low, high = _end_of(self.low, "high"), _end_of(self.high, "low")
         return None if isinstance(self.low, Bounds) and low > high else (low, high)
 
-    def completions(self, time_limit: float = TIME_LIMIT) -> tuple[Kernel, Kernel]:
+    def completions(
+        self, time_limit: float = TIME_LIMIT
+    ) -> tuple[Completion, Completion] | tuple[OtherCompletion, OtherCompletion]:
         """Two completions, which attain the least and the greatest value. One overlap must part the two times.
 
         >>> least, greatest = entry_range("min(s,t)", "1/5", "9/10", cover="0:3/5, 2/5:1").completions()

@@ -8,7 +8,7 @@ import sympy
 from workbench.continuum import proofs
 from workbench.continuum.limits import QUICK, Budget
 from workbench.continuum.obstacles import Cause, Obstacle, Obstructed, or_obstacle
-from workbench.continuum.piecewise.cells import Spans
+from workbench.continuum.piecewise.cells import Segment, Spans
 from workbench.continuum.prediction import EXPLICIT, obstacles_in, predict, written
 from workbench.continuum.problem import Problem
 from workbench.continuum.proofs import Json
@@ -102,20 +102,32 @@ class Search:
         """Paths through points of the overlaps."""
         if self._problem.known.symbols:
             return Obstacle(Cause.DOES_NOT_APPLY, "an enclosure needs a value for every parameter")
-        subsets = [self._independent_points(overlap) for (overlap,) in self._chain]
+        ends = [end for interval in self.cover.intervals for end in interval]
+        for places in (lambda _: ends, _spread_over):
+            subsets = [self._independent(places(overlap), overlap) for (overlap,) in self._chain]
+            if (closed := self._closed(subsets)) is not None:
+                break
         paths = shortest_paths(self._problem, self.earlier, self.later, subsets, self.digits)
         if isinstance(paths, Obstacle):
             return paths
         proof = {"by": "subsets", "through": list(map(proofs.intervals, subsets)), "paths": paths}
-        determined = [
-            or_obstacle(prove_separation, self._problem, overlap, overlap, subset, QUICK)
-            for overlap, subset in zip(self._chain, subsets, strict=True)
-            if len(subset) < _POINTS_OF_AN_OVERLAP
-        ]
-        if sum(isinstance(x, Separation) for x in determined) == len(subsets):
-            return {**proof, "determined": [x.proof for x in determined]}
+        if closed is not None:
+            return {**proof, "closed": closed}
         inner = or_obstacle(self._inner)
         return {**proof, "inner": None if isinstance(inner, Obstacle) else inner}
+
+    def _closed(self, subsets: list[Spans]) -> list[Json] | None:
+        """Proofs that each overlap predicts the points before and after it from its own points alone."""
+        stops, found = [(Span(self.earlier, self.earlier),), *subsets, (Span(self.later, self.later),)], []
+        for p, overlap in enumerate(self._chain):
+            if len(subsets[p]) == _POINTS_OF_AN_OVERLAP:
+                return None
+            neighbours = (*stops[p], *stops[p + 2])
+            separation = or_obstacle(prove_separation, self._problem, neighbours, overlap, subsets[p], QUICK)
+            if not isinstance(separation, Separation):
+                return None
+            found.append(separation.proof)
+        return found
 
     def _inner(self) -> Json:
         x, y, chain, digits = self.earlier, self.later, tuple(self._chain), _DIGITS_OF_INNER_BOUNDS
@@ -125,11 +137,15 @@ class Search:
             "later": self._projection(y, y, chain[-1], digits),
         }
 
-    def _independent_points(self, overlap: Span) -> Spans:
-        """Points that crowd towards the ends, where predictions put their weight, less those that others determine."""
-        shares = (sympy.Rational(k, _POINTS_OF_AN_OVERLAP - 1) for k in range(_POINTS_OF_AN_OVERLAP))
-        times = list(
-            dict.fromkeys(overlap.low + (overlap.high - overlap.low) * x**2 * (3 - 2 * x) for x in shares)
-        )
+    def _independent(self, places: list[sympy.Expr], overlap: Span) -> Spans:
+        """The places that lie in the overlap, less those that the others determine."""
+        sample = self._problem.sample
+        times = sample.sorted(x for x in places if sample.holds(Segment.closed(overlap), sample(x)))
         span, rows = Echelon(), Kernel(self.setting.kernel).ball_matrix(times).tolist()
         return tuple(Span(x, x) for x, row in zip(times, rows, strict=True) if span.add(row))
+
+
+def _spread_over(overlap: Span) -> list[sympy.Expr]:
+    """Points that crowd towards the ends, where predictions put their weight."""
+    shares = (sympy.Rational(k, _POINTS_OF_AN_OVERLAP - 1) for k in range(_POINTS_OF_AN_OVERLAP))
+    return [overlap.low + (overlap.high - overlap.low) * x**2 * (3 - 2 * x) for x in shares]

@@ -25,8 +25,11 @@ from workbench.domains.covers import Span
 
 _SPARE_BITS = 10  # of the lengths, over the digits asked for
 _SPARE_MODEL_BITS = 24
-_FIRST_DEGREE = 8  # at which the weights are found cheaply, to be corrected at higher ones
+_FIRST_DEGREE = 6  # at which the weights are found cheaply, to be corrected at higher ones
 _MOST_MESHES, _MOST_NEWTON_STEPS, _MOST_HALVINGS = 8, 80, 30
+_REWEIGHTINGS, _LEAST_FIRST_WEIGHT = 3, 1e-3
+# The Hessian is kept for as long as each step divides the gap by this.
+_GOOD_PROGRESS = 4
 Weights = list[flint.arb]
 
 
@@ -93,14 +96,15 @@ class _Descent:
 
     def minimise(self, paths: Paths, bits: int) -> Weights:
         scale, enough = paths.scale, flint.arb(2) ** -bits
-        weights = self._weights or [scale / self._steps] * self._steps
+        weights = self._weights or self._first_weights(paths)
         value, slopes = self._objective(paths, weights)
         gap = _gap(weights, slopes, scale)
         for _ in range(_MOST_NEWTON_STEPS):
             if not gap > enough:
                 break
             is_fresh = self._hessian is None
-            self._hessian = self._differences(paths, weights, slopes, bits) if is_fresh else self._hessian
+            if self._hessian is None:
+                self._hessian = self._differences(paths, weights, slopes, bits)
             barrier = (gap * gap.min(flint.arb(0.01)).sqrt()).max(enough / 4).mid() * scale / self._steps
             direction = _newton_direction(self._hessian, weights, slopes, barrier)
             for halving in range(_MOST_HALVINGS if is_fresh else 1):
@@ -118,9 +122,17 @@ class _Descent:
                 if is_fresh:
                     break
             gap, before = _gap(weights, slopes, scale), gap
-            if not gap < before / 20:
+            if not gap < before / _GOOD_PROGRESS:
                 self._hessian = None
         self._weights = weights
+        return weights
+
+    def _first_weights(self, paths: Paths) -> Weights:
+        """From equal weights, each is replaced a few times by its step's length, which always lowers the objective."""
+        weights, least = [paths.scale / self._steps] * self._steps, paths.scale * _LEAST_FIRST_WEIGHT
+        for _ in range(_REWEIGHTINGS):
+            squares = paths.rough_squares(paths.least_energy(weights, self.sign))
+            weights = [abs(square).sqrt().max(least).mid() for square in squares]
         return weights
 
     def _objective(self, paths: Paths, weights: Weights) -> tuple[flint.arb, Weights]:

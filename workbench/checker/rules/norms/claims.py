@@ -8,7 +8,7 @@ from typing import Any
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.pieces import require_equal
 from workbench.checker.algebra.scope import Scope
-from workbench.checker.algebra.terms import Term, require
+from workbench.checker.algebra.terms import Rejected, Term, require
 from workbench.checker.rules.norms.norm import BITS, Number, as_ball, norm_on_cover, require_outside
 from workbench.checker.rules.norms.ranges import Entry, ends_of_range
 from workbench.checker.rules.serrated import Serrated, read_cover
@@ -47,7 +47,8 @@ def _range(claim: dict[str, Any], scope: Scope) -> Established:
 def _verified(stated: str | list[str], value: Number, scope: Scope) -> str:
     """The stated number in words, once it is proved to be the value or to bound it."""
     if isinstance(stated, str):
-        require(isinstance(value, Term), "an enclosure proves no exact value")
+        if not isinstance(value, Term):
+            raise Rejected("an enclosure proves no exact value")
         require_equal(scope.constant(stated), value, [scope.region], "the value is not the one stated")
         return stated
     with working_precision(2 * BITS):

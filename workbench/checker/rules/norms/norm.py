@@ -22,6 +22,7 @@ from workbench.checker.rules.kinked.mesh import MAX_ACCURACY_BITS
 from workbench.checker.rules.kinked.norm import enclose_squared_norm
 from workbench.checker.rules.norms import outside
 from workbench.checker.rules.norms.functionals import Variable
+from workbench.checker.rules.separation import require_canonical
 
 BITS = 2048  # above the accuracy of any enclosure
 # A number is exact, or known by a ball.
@@ -55,15 +56,22 @@ def finite_norm(function: Term, times: list[Segment], proof: dict[str, Any], sco
 
 
 def norm_on_cover(function: Term, cover: Cliques, proof: dict[str, Any]) -> Number:
-    """‖f‖² in H(K⋆), from one proof for each clique and then one for each overlap that is not empty."""
+    """‖f‖² in H(K⋆), from one proof for each clique and then one for each overlap that is not empty.
+
+    Or from a proof that K is its own completion, and one for the `whole` of the times.
+    """
+    if "canonical" in proof:
+        require_canonical(cover, proof["canonical"])
+        return finite_norm(function, cover.times(), proof["whole"], cover.scope)
     sets = [(1, clique) for clique in cover.cliques] + [(-1, x) for x in cover.overlaps if x]
     require(len(sets) == len(proof["terms"]), "there must be one proof for each clique and overlap")
     terms = [
         (sign, finite_norm(function, times, term, cover.scope))
         for (sign, times), term in zip(sets, proof["terms"], strict=True)
     ]
-    if all(isinstance(term, Term) for _, term in terms):
-        return add(*(term * sign for sign, term in terms))
+    exact = [term * sign for sign, term in terms if isinstance(term, Term)]
+    if len(exact) == len(terms):
+        return add(*exact)
     with working_precision(BITS):
         return sum((as_ball(term) * sign for sign, term in terms), flint.arb(0))
 

@@ -8,6 +8,8 @@ Theorem (Aronszajn 1950). The members of H(K) are the functions f(t) = Cov(Y, X_
 - Roughness: beside a point where the kernel's formula is analytic, X has m - 1 derivatives, and the m-th derivative of
   f is not square integrable. For the m-th mixed derivative of K is a bounded multiple of δ(s - t) plus a bounded
   function there, so that ∫ φ f^(m) is at most a constant times the L² norm of φ for every member f.
+- Growth: K and f are analytic on the whole line, and f(t)²/K(t, t) is unbounded. For an analytic kernel that is a
+  covariance on an interval is one on the line, and f(t) = Cov(Y, X_t) would hold there too, by continuation.
 """
 
 from typing import Any
@@ -59,6 +61,19 @@ def require_roughness(function: Term, times: list[Segment], proof: dict[str, Any
     require_differentiable(scope.kernel, cell, order - 1, place, scope.region)
 
 
+def require_growth(function: Term, times: list[Segment], proof: dict[str, Any], scope: Scope) -> None:
+    line, region = Segment(None, None), scope.region
+    require(not all(part.is_point for part in times), "the set holds no interval")
+    is_analytic = is_regular(scope.kernel, (*region, (S, line), (T, line)), S, T)
+    require(
+        is_analytic and is_regular(function, (*region, (T, line)), T), "a formula is not analytic on the line"
+    )
+    far_function, far_variance = (substitute(x, (T, T**-1)) for x in (function, at(scope.kernel, T, T)))
+    (exponent, _), coefficient = expansion(far_function, T, ZERO, 1, region, 0).leading
+    is_smaller = expansion(far_variance, T, ZERO, 1, region, 2 * exponent).least_exponent > 2 * exponent
+    require(is_smaller and 0 not in signs(coefficient, region), "the function is not proved to grow too fast")
+
+
 def _approach(times: list[Segment], proof: dict[str, Any], scope: Scope) -> tuple[Segment, Term, int]:
     """An open interval of the set, the end of it that is approached, and the side from which."""
     interval, side = scope.interval(proof["beside"]), {"left": -1, "right": 1}[proof["side"]]
@@ -66,4 +81,9 @@ def _approach(times: list[Segment], proof: dict[str, Any], scope: Scope) -> tupl
     return interval.interior, interval.low if side > 0 else interval.high, side
 
 
-RULES = {"relation": require_relation, "increment": require_increment, "roughness": require_roughness}
+RULES = {
+    "relation": require_relation,
+    "increment": require_increment,
+    "roughness": require_roughness,
+    "growth": require_growth,
+}

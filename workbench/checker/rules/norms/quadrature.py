@@ -89,10 +89,13 @@ class _End(NamedTuple):
             return _Growth(base.exponent * last.value, enclose(_X**last, {_X.value: base.factor}, {}))
         parts = [self._growth(part, nearest) for part in term.args]
         if term.op == "mul":
-            return _Growth(sum(part.exponent for part in parts), math.prod(part.factor for part in parts))
+            return _Growth(
+                sum(part.exponent for part in parts),
+                math.prod((part.factor for part in parts), start=flint.arb(1)),
+            )
         if term.op == "add":
             least = min(part.exponent for part in parts)
-            return _Growth(least, sum(_relative_to(least, part, nearest) for part in parts))
+            return _Growth(least, sum((_relative_to(least, part, nearest) for part in parts), flint.arb(0)))
         if term.op == "log" and parts[0].exponent:
             require(nearest < 1, "a logarithm is not bounded near the end")
             of_distance = flint.arb(0).union(-_ball(1 / _LOG_EXPONENT)) * _ball(parts[0].exponent)

@@ -107,12 +107,13 @@ def _unique(entry: Entry, proof: Json, scope: Scope) -> Ends:
 
 
 def _gap(entry: Entry, proof: Json, scope: Scope) -> Ends:
-    """An overlap that is empty, or a point with no variance, tells nothing."""
+    """An overlap that is empty, or a point with no variance, tells nothing. Nor is any needed if an end has none."""
 
     def is_empty(overlap: list[Segment]) -> bool:
         return all(x.is_point and vanishes(value_at(x.low, x.low, scope), scope.region) for x in overlap)
 
-    require(any(map(is_empty, entry.cover.overlaps)), "there is no gap between the two times")
+    stops = [[point(entry.earlier)], *entry.cover.overlaps, [point(entry.later)]]
+    require(any(map(is_empty, stops)), "there is no gap between the two times")
     return _about(ZERO, *entry.variances, scope)
 
 
@@ -180,14 +181,19 @@ def _paths(entry: Entry, proof: Json, scope: Scope) -> Ends:
 
 
 def _subsets(entry: Entry, proof: Json, scope: Scope) -> Ends:
-    """Paths through parts of the overlaps give outer bounds, which are the ends if the parts determine the overlaps."""
+    """Paths through parts of the overlaps give outer bounds.
+
+    They give the ends if the prediction from each overlap, of the parts before and after it, uses its own part alone.
+    For the path of least energy through the parts then satisfies the equations of that through the whole overlaps.
+    """
     overlaps, chain = entry.cover.overlaps, [scope.intervals(listed) for listed in proof["through"]]
     for overlap, subset in zip(overlaps, chain, strict=True):
         require(all(scope.holds(overlap, part) for part in subset), "a path leaves an overlap")
     low, high = _ends_of_paths(entry, chain, proof["paths"], scope)
-    if "determined" in proof:
-        for overlap, subset, prediction in zip(overlaps, chain, proof["determined"], strict=True):
-            require_separated(overlap, overlap, subset, prediction, scope)
+    if "closed" in proof:
+        stops = [[point(entry.earlier)], *chain, [point(entry.later)]]
+        for p, (overlap, prediction) in enumerate(zip(overlaps, proof["closed"], strict=True)):
+            require_separated([*stops[p], *stops[p + 2]], overlap, chain[p], prediction, scope)
         return low, high
     if (inner := proof["inner"]) is None:
         return low.union(high), low.union(high)
@@ -197,7 +203,7 @@ def _subsets(entry: Entry, proof: Json, scope: Scope) -> Ends:
         _remaining(entry.later, overlaps[-1], inner["later"], scope),
         scope,
     )
-    return low.union(inner_low), high.union(inner_high)
+    return low.union(as_ball(inner_low)), high.union(as_ball(inner_high))
 
 
 _RULES: dict[str, Callable[[Entry, Json, Scope], Ends]] = {
