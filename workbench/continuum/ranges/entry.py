@@ -181,8 +181,11 @@ def entry_range(
     x, y = times_in(omega, first, second)
     setting, admission, assumed = valid_setting(source, omega, assume_covariance, deadline)
     question = (setting, admission, omega, x, y, digits)
-    found = attempt(deadline.part(_SHARE_OF_A_CLOSED_FORM), _search, *question, budget_for(deadline))
-    if isinstance(found, Obstacle) and found.cause is Cause.OUT_OF_TIME:
+    # Only across one overlap is there a long search for a closed form.
+    is_long = len(overlaps_between(omega, x, y)) == 1
+    first_part = deadline.part(_SHARE_OF_A_CLOSED_FORM) if is_long else deadline
+    found = attempt(first_part, _search, *question, budget_for(deadline))
+    if is_long and isinstance(found, Obstacle) and found.cause is Cause.OUT_OF_TIME:
         found = attempt(deadline, _search, *question, QUICK)
     if isinstance(found, Obstacle):
         raise NoClosedForm(f"no range was proved at ({x}, {y}): {found}")
