@@ -123,3 +123,11 @@ def test_a_block_of_bumps_must_be_small():
     multiple = other.derivation.proof["multiple"]
     assert report_on(scaled(other, "1/2", multiple=f"{multiple}/2")).valid
     assert not report_on(scaled(other, "3", multiple=f"3*{multiple}")).valid
+
+
+def test_a_block_needs_variances_that_cannot_vanish():
+    other = from_contraction("a*min(s,t)", TWO, *AT, [[1]], assume="a > 0")
+    certificate = wb.is_covariance(other, on="0:1").certificate
+    (allowed,) = certificate["parameters"]
+    assert report_on(certificate).valid
+    assert "differ from 0" in report_on({**certificate, "parameters": [{**allowed, "has_low": True}]}).failure

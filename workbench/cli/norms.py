@@ -80,7 +80,7 @@ def entry_range(
     one_format(latex, as_json)
     source, omega = _read(kernel, cover, assume, time_limit)
     found = continuum.entry_range(source, *_two_times(at), omega, None, digits, time_limit, assume_covariance)
-    attaining = (
+    attaining: dict[str, Any] = (
         dict(zip(("least", "greatest"), found.completions(time_limit), strict=True)) if completions else {}
     )
     if plot:

@@ -59,7 +59,7 @@ def variational_bound(
             return completion.enclose(x, y, digits, deadline.seconds)
     norm = certified_norm(source, f, omega, None, digits, deadline, assume_covariance)
     if norm.value is sympy.oo:
-        return -sympy.oo
+        return sympy.S.NegativeInfinity
     known = norm.cover.assumptions
     gain = sympy.Add(
         *(value_at(norm.function, {t: z}, known.sign) - known.adopt(source(z, z)) / 2 for z in (x, y))

@@ -16,7 +16,7 @@ from typing import Any
 from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.pieces import S, T, parts, require_equal, vanishes
 from workbench.checker.algebra.scope import Scope
-from workbench.checker.algebra.signs import Segment
+from workbench.checker.algebra.signs import POSITIVE, Segment, signs
 from workbench.checker.algebra.terms import HALF, Term, add, number, require, substitute
 from workbench.checker.rules.covariance.finite import eliminate_exactly
 from workbench.checker.rules.norms.norm import BITS, as_ball, finite_norm, representer_of
@@ -37,6 +37,10 @@ def require_contraction(kernel: Term, times: list[Segment], proof: dict[str, Any
             vanishes(variables[i].applied_to(functions[j]), source.region), "two functions are not orthogonal"
         )
     variances = [source.constant(member["variance"]) for member in (*left, *right)]
+    require(
+        all(signs(x, source.region) == POSITIVE for x in variances),
+        "a function is not proved to differ from 0",
+    )
     for function, variable, variance in zip(functions, variables, variances, strict=True):
         require_equal(
             variable.applied_to(function), variance, [source.region], "a norm is not the one stated"
