@@ -26,3 +26,4 @@ def test_entry_range(run):
 
 def test_variational(run):
     assert json.loads(run("variational", "triangle", *ENTRY, "--json").stdout)["bound"]["exact"] == "11/30"
+    assert "b = -∞" in run("variational", "brownian", *ENTRY, "--trial", "1").stdout

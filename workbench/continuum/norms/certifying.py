@@ -21,7 +21,7 @@ from workbench.continuum.problem import Problem, Verified
 from workbench.continuum.proofs import Json
 from workbench.continuum.reading import listed_cliques, setting_of
 from workbench.continuum.setting import Setting
-from workbench.continuum.wording.sentences import Sentence, formula, valued
+from workbench.continuum.wording.sentences import Sentence, formula, mathematics, valued
 from workbench.deadline import Deadline
 from workbench.domains.covers import CliqueTree
 from workbench.formulas.algebra import size, tidy
@@ -112,6 +112,9 @@ def in_words(name: Sentence, value: Value) -> Sentence:
     """For mathematics mode: that a quantity has a value, which may hold parameters, or lies between bounds."""
     if isinstance(value, Bounds):
         return valued(name, value, MAX_CERTIFIED_DIGITS)
+    if value in (sympy.oo, -sympy.oo):
+        sign = "+" if value > 0 else "-"
+        return formula("{} = {}", name, mathematics(f"{sign}∞", f"{sign}\\infty"))
     if value.free_symbols or value.is_Rational:
         return formula("{} = {}", name, value)
     decimal = mpmath.nstr(to_digits(value, _DIGITS_SHOWN), _DIGITS_SHOWN)

@@ -71,11 +71,7 @@ class Norm:
     assumptions: tuple[str, ...] = ()
 
     def _sentences(self) -> list[Sentence]:
-        name = mathematics("‖f‖²", "\\|f\\|^2")
-        if self.value is sympy.oo:
-            equation = formula("{} = {}", name, mathematics("+∞", "+\\infty"))
-        else:
-            equation = in_words(name, self.value)
+        equation = in_words(mathematics("‖f‖²", "\\|f\\|^2"), self.value)
         space = formula("H(K⋆)" if len(self.cover) > 1 else "H(K)")
         heading = say("For $f(t) = {}$, in ${}$ on ${}$: ${}$.", self.function, space, self.cover, equation)
         return [heading, self.reason, *(say("Assumed: {}.", x) for x in self.assumptions)]
