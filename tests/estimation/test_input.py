@@ -112,6 +112,11 @@ def test_a_wide_table_may_be_headed_by_dates(headings):
         assert np.allclose(fit.matrix, spectral(FRAME).matrix)
 
 
+def test_dates_written_as_whole_numbers_become_days():
+    stamps = DATES.strftime("%Y%m%d").astype(int)[(10 * FRAME["time"]).round().astype(int)]
+    assert spectral(FRAME.assign(time=stamps)).domain == (0, 70)
+
+
 def test_a_missing_period_is_an_empty_time():
     periods = pd.Series(DATES.to_period("D")[(10 * FRAME["time"]).round().astype(int)])
     fit = spectral(FRAME.assign(time=periods.mask(periods.index == 3)))

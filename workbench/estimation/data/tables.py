@@ -105,15 +105,10 @@ def new_subjects(
 
 def times_in(column: pd.Series, name: Hashable) -> Times:
     """The column as times. Dates and durations become days."""
-    some_are_numbers = (
-        pd.to_numeric(column.dropna().head(CELLS_TRIED).astype(str), errors="coerce").notna().any()
-    )
+    first_cells = column.dropna().head(CELLS_TRIED).astype(str)
     # Among numbers, a cell that is none is refused with its row.
-    return (
-        Times(numbers_in(column, name))
-        if some_are_numbers
-        else read_times(column, f"the times in column {name!r}")
-    )
+    numeric = pd.to_numeric(first_cells, errors="coerce").notna().any()
+    return read_times(numbers_in(column, name) if numeric else column, f"the times in column {name!r}")
 
 
 def numbers_in(column: pd.Series, name: Hashable) -> Floats:

@@ -49,13 +49,14 @@ def fit_likelihood(fragments: Fragments, settings: Settings, tick: Tick) -> Mome
         state.free_the_entries(part_of(tick, 0.7, 0.3))
         state.choices["canonical_weight"] = _blend(state) if completion == "blend" else 0.0
     moments = units.moments(state)
+    noisy = not separable or moments.noise_variance > tuning.LEAST_TAIL_NOISE * moments.matrix.max()
     if not separable and moments.matrix.any():
         moments = _with_noise_included(moments)
     if completion == "canonical" and moments.matrix.any():
         moments = _canonically_completed(moments)
     noise = "constant" if state.noise_shape is None else settings.noise or "time"
     choices: dict[str, Any] = moments.choices | {"noise": noise if separable else "inseparable"}
-    if (dispersion := choices.get("dispersion", 1)) > tuning.HEAVY_TAILS:
+    if noisy and (dispersion := choices.get("dispersion", 1)) > tuning.HEAVY_TAILS:
         # A multivariate t distribution with ν degrees of freedom has the dispersion (ν − 2) / (ν − 4).
         choices["tail_freedom"] = round(4 + 2 / (dispersion - 1), 1)
     return replace(moments, choices=choices, covariate_effects=effects.on(moments.grid) if effects else None)

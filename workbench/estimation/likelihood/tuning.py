@@ -116,3 +116,5 @@ MOST_HOLES = 0.25  # Ω is widened to a serrated region if that adds no more tha
 # times it is less: one for each, and two for the variance.
 SPENT_SUBJECTS = 12
 HEAVY_TAILS = 1.3  # a dispersion above this is not Gaussian sampling error
+# With less noise than this, how erratic a subject looks is decided by detail that the fit does not resolve.
+LEAST_TAIL_NOISE = 1e-4
