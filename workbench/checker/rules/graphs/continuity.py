@@ -1,4 +1,4 @@
-"""Continuity in mean square, but for a nugget inside the cells.
+"""Continuity in mean square.
 
 A process is continuous at a time p exactly if K(s, s) - 2 K(s, p) + K(p, p) tends to 0 as s tends to p. Its covariance
 is then continuous in both times, and a set of times tells as much as its closure.
