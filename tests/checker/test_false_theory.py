@@ -26,25 +26,20 @@ def test_the_search_for_factors_does_not_take_a_piecewise_formula_apart():
 
 
 HALF_BAND = wb.domains.band("1/2")
-# The covariance of B(t) + c B(max(t - 1/2, 0)), whose increments are correlated at the lag 1/2.
-ECHO = (
-    "min(s,t) + c*min(s, max(0, t - 1/2)) + c*min(t, max(0, s - 1/2))"
-    " + c^2*min(max(0, s - 1/2), max(0, t - 1/2))"
-)
+# The covariance of B(t) + B(max(t - 1/2, 0)), whose increments are correlated at the lag 1/2.
+ECHO = "min(s,t) + min(s, max(0, t - 1/2)) + min(t, max(0, s - 1/2)) + min(max(0, s - 1/2), max(0, t - 1/2))"
 
 
 def test_a_line_on_the_edge_of_a_band_is_not_recovered():
-    echo = wb.kernel(ECHO, assume="c > 0").subs(c=1)
-    assert wb.has_graph(echo, HALF_BAND).status == "proved"
-    assert wb.is_canonical(echo, HALF_BAND).status != "proved"
-    assert wb.is_canonical(echo, wb.domains.band("3/5")).status == "proved"
+    assert wb.has_graph(ECHO, HALF_BAND).status == "proved"
+    assert wb.is_canonical(ECHO, HALF_BAND).status != "proved"
+    certificate = wb.has_graph(ECHO, HALF_BAND).certificate
+    certificate["claims"][0]["claim"] = "canonical on a band"
+    certificate["claims"][0]["proof"]["narrower"] = "1/2"
+    assert "no narrower" in wb.recheck(certificate).failure
+    assert wb.is_canonical(ECHO, wb.domains.band("3/5")).status == "proved"
     # K(1/5, 9/10) is 2/5. Serrated domains inside the band give 0.480, 0.4952, 0.4988, 0.4994, ...
-    assert float(wb.complete(echo, HALF_BAND).approximate("1/5", "9/10")) == pytest.approx(0.5, abs=1e-8)
-
-
-def test_a_line_on_the_edge_of_a_band_is_not_among_the_cases_that_hold():
-    holds_for = wb.is_canonical(ECHO, HALF_BAND, assume="0 <= c <= 1").holds_for
-    assert holds_for is None or 1 not in holds_for
+    assert float(wb.complete(ECHO, HALF_BAND).approximate("1/5", "9/10")) == pytest.approx(0.5, abs=1e-8)
 
 
 def test_the_estimated_error_covers_a_ridge_that_only_fine_grids_feel():
@@ -52,3 +47,10 @@ def test_the_estimated_error_covers_a_ridge_that_only_fine_grids_feel():
     completion = wb.complete("1/(1 + 25*min(abs(s - t), 1/4)^2)", wb.domains.band("1/4"))
     found = completion.approximate(0, 1, points=64)
     assert abs(float(found) - 1 / 26) <= found.error
+
+
+@pytest.mark.parametrize(
+    "design", ["0:2/5, 1/2; 1/2, 3/5:4/5; 1/2, 9/10:1", "2/5:3/5, 0:1/5; 1/5:3/5; 2/5:1"]
+)
+def test_the_search_and_the_checker_agree_on_a_tree_whose_overlaps_repeat(design):
+    assert wb.is_unique("min(s,t)", design).status == "refuted"

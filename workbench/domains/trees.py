@@ -138,10 +138,13 @@ def _arranged(cliques: list[Spans], known: Assumptions) -> JunctionTree:
         runs = np.split(held, np.flatnonzero(np.diff(held) > 1) + 1)
         return tuple(Span(ends[run[0] // 2], ends[run[-1] // 2]) for run in runs if len(run))
 
+    def parent(k: int) -> int:
+        """The last earlier clique that holds the overlap. Several may, and the checker takes this one."""
+        return next(q for q in reversed(range(k)) if np.isin(found.separators[k], found.clique(q)).all())
+
     return JunctionTree(
         tuple(times(found.clique(k)) for k in range(len(found))),
-        # A clique that meets no earlier one is joined to the one before it, across the empty set.
-        tuple(int(parent) if parent >= 0 else p for p, parent in enumerate(found.parents[1:])),
+        tuple(map(parent, range(1, len(found)))),
         tuple(map(times, found.separators[1:])),
         known,
     )
