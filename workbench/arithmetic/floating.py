@@ -70,7 +70,9 @@ def regression_weights(covariance: Matrix, cross: Matrix) -> Matrix:
     try:
         pivots = np.diagonal(np.linalg.cholesky(covariance), axis1=-2, axis2=-1) ** 2
         if (pivots > _CLEAR_PIVOT * variances).all():
-            return np.linalg.solve(covariance, cross)
+            # Pivoting on covariances in very different units would lose digits, so correlations are solved.
+            scale = np.sqrt(variances)[..., None]
+            return np.linalg.solve(covariance / scale / scale.mT, cross / scale) / scale
     except np.linalg.LinAlgError:
         pass
     weights = np.zeros(cross.shape)
