@@ -24,8 +24,7 @@ def separated(star: wb.kernels.Kernel, left: str, right: str, given: str, assume
 @claim.check(SYMBOLIC)
 def sets_that_hold_an_overlap() -> None:
     """The completions of 1 − |s−t| and min(s,t) + s²t² on two intervals with free ends, for W the overlap and
-    any interval around it; for the first also the overlap and a point on each side. K⋆ is taken to be a
-    covariance."""
+    any interval around it; for the first also the overlap and a point on each side."""
     cover, ends = TWO
     for kernel in ("min(s,t) + s^2*t^2", "1 - abs(s-t)"):
         star = wb.complete(kernel, cover, assume=ends)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import sympy
 
-from workbench.arithmetic import Ball, Floating, Indefinite, Rational, regression_weights, working_precision
+from workbench.arithmetic import Ball, Floating, Indefinite, Rational, working_precision
 from workbench.matrices import Symbolic
 
 pytestmark = pytest.mark.parametrize("make", [Floating, Rational, Ball, lambda: Symbolic([])])
@@ -47,12 +47,3 @@ def test_the_precision_is_restored_after_a_failure(make):
     with pytest.raises(Indefinite), working_precision(999):
         arithmetic.basis(entries(arithmetic, [[-1]]))
     assert (flint.ctx.prec, mpmath.mp.prec) == before
-
-
-def test_the_regression_does_not_depend_on_units():
-    random = np.random.default_rng(0)
-    factor = random.normal(size=(200, 8, 12))
-    covariance, weights = factor @ factor.mT, random.normal(size=(200, 8, 1))
-    units = 2.0 ** random.integers(-30, 31, size=(200, 8, 1))
-    found = regression_weights(covariance * units * units.mT, covariance @ weights * units)
-    assert np.abs(found * units - weights).max() < 1e-11

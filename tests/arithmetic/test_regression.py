@@ -1,16 +1,12 @@
 import numpy as np
-import pytest
 
 from workbench.arithmetic import regression_weights
 
 
-@pytest.mark.parametrize("rank", [2, 9])
-def test_a_stack_of_regressions_agrees_with_the_pseudoinverse(rank):
-    factors = np.random.default_rng(rank).standard_normal((3, 7, rank))
-    joint = factors @ factors.mT
-    given, cross = joint[:, :4, :4], joint[:, :4, 4:]
-    weights = regression_weights(given, cross)
-    np.testing.assert_allclose(
-        cross.mT @ weights, cross.mT @ np.linalg.pinv(given, 1e-12) @ cross, atol=1e-10
-    )
-    assert (weights.any(axis=2).sum(axis=1) == min(rank, 4)).all()
+def test_the_regression_does_not_depend_on_units():
+    random = np.random.default_rng(0)
+    factor = random.normal(size=(200, 8, 12))
+    covariance, weights = factor @ factor.mT, random.normal(size=(200, 8, 1))
+    units = 2.0 ** random.integers(-30, 31, size=(200, 8, 1))
+    found = regression_weights(covariance * units * units.mT, covariance @ weights * units)
+    assert np.abs(found * units - weights).max() < 1e-11

@@ -33,6 +33,9 @@ class Times(NamedTuple):
     """Times as floats, with NaN for a missing one, and `notes` on how they were read.
 
     `origin` is the date of time 0, if the times were dates.
+
+    >>> read_times(["2024-01-31", "2024-02-01"]).values.tolist()
+    [0.0, 1.0]
     """
 
     values: NDArray[np.float64]
