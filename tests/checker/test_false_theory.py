@@ -1,4 +1,4 @@
-"""False statements about graphs and bands that were once given as proved, each beside a true neighbour."""
+"""False statements about graphs and bands that were once given as proved, and inputs that once broke the search."""
 
 import pytest
 
@@ -54,3 +54,8 @@ def test_the_estimated_error_covers_a_ridge_that_only_fine_grids_feel():
 )
 def test_the_search_and_the_checker_agree_on_a_tree_whose_overlaps_repeat(design):
     assert wb.is_unique("min(s,t)", design).status == "refuted"
+
+
+def test_a_power_whose_exponent_varies_is_refused_plainly():
+    with pytest.raises(wb.NoClosedForm):
+        wb.squared_norm("exp(-abs(s-t))", "t^t", on="0:1")

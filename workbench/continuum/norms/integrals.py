@@ -60,7 +60,8 @@ def _of_powers(integrand: sympy.Expr, end: sympy.Expr, side: int) -> sympy.Expr 
     parts = []
     for term in sympy.Add.make_args(sympy.expand(integrand.xreplace({s: end + side * _U}))):
         rest, logarithms = term.as_coeff_exponent(sympy.log(_U))
-        if rest.as_coeff_exponent(_U)[0].has(_U) or not (logarithms.is_Integer and logarithms >= 0):
+        is_a_power = not any(part.has(_U) for part in rest.as_coeff_exponent(_U))
+        if not (is_a_power and logarithms.is_Integer and logarithms >= 0):
             return None
         parts.append(sympy.integrate(term, _U, conds="none"))
     return side * sympy.Add(*parts).xreplace({_U: side * (s - end)})
