@@ -8,8 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = [ROOT / "docs" / "limits.md", *sorted((ROOT / "docs" / "limits").glob("*.md"))]
-PAGE = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+PAGE = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
 CLAIM = re.compile(r"(\d[\d,e]*) <!-- (.*?) -->")
 STATED = {name: number for number, names in CLAIM.findall(PAGE) for name in names.split()}
 

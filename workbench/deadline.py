@@ -33,10 +33,22 @@ class Deadline:
         self.seconds = seconds
         self._end = time.monotonic() + seconds
         self._whole: Deadline | None = None
+        self._is_shared = True
 
     @classmethod
     def of(cls, limit: "float | Deadline") -> "Deadline":
-        return limit if isinstance(limit, Deadline) else cls(limit)
+        """A deadline that the caller shares among several calls, or a new one for this call alone."""
+        if isinstance(limit, Deadline):
+            return limit
+        deadline = cls(limit)
+        deadline._is_shared = False
+        return deadline
+
+    def for_later(self) -> "float | Deadline":
+        """The limit for work that is put off until it is asked for: the shared deadline, or as many seconds afresh."""
+        if self._whole is not None:
+            return self._whole.for_later()
+        return self if self._is_shared else self.seconds
 
     def remaining(self) -> float:
         return self._end - time.monotonic()

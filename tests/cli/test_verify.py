@@ -21,7 +21,7 @@ def test_verify_then_recheck(run):
 def test_an_undecided_verdict_is_an_answer(run):
     result = run(
         "verify",
-        "exp(-abs(s-t)) - 1e-300*s*t*min(s,t)*abs(s-2*t)*abs(t-2*s)",
+        "exp(-abs(s-t)) + 1e-300*abs(s+t-1)",
         *COVER,
         "--plot",
         "k.png",

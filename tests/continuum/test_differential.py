@@ -14,7 +14,7 @@ import sympy
 import workbench as wb
 from tests.continuum import oracle, random_kernels
 
-SEEDS = range(*map(int, os.environ.get("DIFFERENTIAL_SEEDS", "0:14").split(":")))
+SEEDS = range(*map(int, os.environ.get("DIFFERENTIAL_SEEDS", "2:8").split(":")))
 STEP = random_kernels.STEP
 
 

@@ -31,11 +31,12 @@ def covariance(
     """Prove that a formula is a covariance, or find a negative variance."""
     from workbench.continuum import is_covariance
     from workbench.continuum.reading import on_sets
+    from workbench.deadline import Deadline
 
     one_format(latex, as_json)
     source, known, (times,) = on_sets(kernel, (on,), assume)
     echo(source)
-    verdict = is_covariance(source, times, known, time_limit)
+    verdict = is_covariance(source, times, known, Deadline(time_limit))
     if certificate:
         write_certificate([verdict], certificate)
     print_verdict(verdict, source, latex, as_json)

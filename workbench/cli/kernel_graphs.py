@@ -21,6 +21,7 @@ from workbench.cli.proving import (
     save_picture,
     write_certificate,
 )
+from workbench.deadline import Deadline
 from workbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def has_graph(
     region = _region(cover, band, rectangle, on)
     source, known, _ = on_sets(kernel, (), assume)
     echo(source)
-    verdict = graphs.has_graph(source, region, known, time_limit, assume_covariance)
+    verdict = graphs.has_graph(source, region, known, Deadline(time_limit), assume_covariance)
     if plot:
         from workbench.plots.kernel_graphs import plot_graph_verdict
 
@@ -98,7 +99,7 @@ def limiting_graph(
     one_format(latex, as_json)
     source, known, _ = on_sets(kernel, (), assume)
     echo(source)
-    graph = graphs.limiting_graph(source, on, known, time_limit, assume_covariance)
+    graph = graphs.limiting_graph(source, on, known, Deadline(time_limit), assume_covariance)
     if plot and graph.verdict.status == "proved":
         from workbench.plots.kernel_graphs import plot_limiting_graph
 

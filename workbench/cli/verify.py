@@ -79,6 +79,7 @@ def verify(
         for name, ask in questions.items()
     }
     completion = complete(source, omega, known, time_limit=deadline)
+    completion.has_closed_form  # noqa: B018 (a search that was put off comes before those below)
     value = None if at is None else _value_at(completion, *at.split(","))
     if plot:
         from workbench.plots.continuum import plot_completion

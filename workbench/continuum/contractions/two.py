@@ -30,6 +30,9 @@ from workbench.verdict import Verdict
 _DIGITS_OF_A_BUMP = 3
 _PLUS_OR_MINUS = "\\pm"
 
+# The formulas take roots of the variances, which past this size are slow to find and impossible to read.
+_MOST_BITS = 1000
+
 
 class TwoCompletions(NamedTuple):
     """Two covariances that agree with a kernel on a cover: a base less a block of rank one, and the base plus it.
@@ -58,7 +61,7 @@ class TwoCompletions(NamedTuple):
 
 
 def two_completions(
-    kernel: Kernel, cover: Any, verdict: Verdict, time_limit: float = TIME_LIMIT
+    kernel: Kernel, cover: Any, verdict: Verdict, time_limit: float | Deadline = TIME_LIMIT
 ) -> TwoCompletions | None:
     """Two completions that differ at the witnesses of a verdict of "not unique", for its values of any parameters.
 
@@ -67,7 +70,10 @@ def two_completions(
     if verdict.refutation is None or not isinstance(cover, Cover):
         return None
     (claim,), (left, right) = verdict.refutation["claims"], (witness.s for witness in verdict.witness)
-    deadline = Deadline(time_limit)
+    numbers = (x for witness in verdict.witness for x in witness.projection.atoms(sympy.Rational))
+    if any(number.q.bit_length() > _MOST_BITS for number in numbers):
+        return None
+    deadline = Deadline.of(time_limit)
     canonical = complete(kernel, cover, time_limit=deadline.part(1 / 2))
     canonical = canonical.subs(**claim["values"]) if claim["values"] else canonical
     source, omega = canonical.source, cast(Cover, canonical.cover)

@@ -118,17 +118,17 @@ def decide(question: Question, deadline: Deadline, doubts: tuple[str, ...] = ())
 
 
 def with_cases(verdict: Verdict, question: Question, deadline: Deadline) -> Verdict:
-    """The verdict, able to say when asked for which parameters its claim holds. That has a time limit of its own."""
+    """The verdict, able to say when asked for which parameters its claim holds."""
     known = question.setting.known
     if not known.symbols:
         return verdict
     if verdict.certificate is not None:
         return replace(verdict, find_cases=functools.partial(everywhere, known, verdict.certificate))
-    return replace(verdict, find_cases=functools.partial(_cases, question, deadline.seconds))
+    return replace(verdict, find_cases=functools.partial(_cases, question, deadline.for_later()))
 
 
-def _cases(question: Question, seconds: float) -> Cases | None:
-    deadline = Deadline(seconds)
+def _cases(question: Question, limit: float | Deadline) -> Cases | None:
+    deadline = Deadline.of(limit)
     found = attempt(deadline, find_cases, question, budget_for(deadline))
     return None if isinstance(found, Obstacle) else found
 

@@ -45,7 +45,7 @@ def is_unique(
         return verdict
     question = Unique(setting_of(source, omega.assumptions, omega.cliques, assume_covariance), omega)
     verdict = decide(question, deadline, source.unproved if isinstance(source, PartialCovariance) else ())
-    find = functools.partial(two_completions, source, omega, verdict, deadline.seconds)
+    find = functools.partial(two_completions, source, omega, verdict, deadline.for_later())
     return replace(verdict, find_completions=find)
 
 

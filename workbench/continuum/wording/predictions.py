@@ -15,7 +15,7 @@ from workbench.formulas.printing import latex, readable
 from workbench.formulas.vocabulary import s
 
 # A longer weight is shown by its first digits, or else named; the certificate has it whole.
-_LONGEST_WEIGHT = 40
+_LONGEST_WEIGHT, _MOST_BITS = 40, 120  # nodes of a formula, and bits of a denominator
 _DIGITS_OF_A_WEIGHT = 10
 _V = sympy.Symbol("v", real=True)
 
@@ -47,9 +47,12 @@ def functional_in_words(
 
 def _weight(weight: sympy.Expr, index: int) -> tuple[bool, Sentence]:
     """Whether a minus sign goes before the weight, and the rest of it."""
-    if size(weight) > _LONGEST_WEIGHT and weight.free_symbols:
+    is_long = size(weight) > _LONGEST_WEIGHT or any(
+        x.q.bit_length() > _MOST_BITS for x in weight.atoms(sympy.Rational)
+    )
+    if is_long and weight.free_symbols:
         return False, mathematics(f"w{index}(s)", f"w_{{{index}}}(s)")
-    if size(weight) > _LONGEST_WEIGHT:
+    if is_long:
         value = to_digits(weight, _DIGITS_OF_A_WEIGHT)
         digits = mpmath.nstr(abs(value), _DIGITS_OF_A_WEIGHT, min_fixed=-mpmath.inf, max_fixed=mpmath.inf)
         return value < 0, mathematics(f"{digits}…", f"{digits}\\ldots")
