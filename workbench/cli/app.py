@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -27,14 +28,15 @@ app = typer.Typer(
 )
 
 # A formula may start with a minus sign, which is not an option.
-for _command in (
+_TAKING_FORMULAS: tuple[Callable[..., None], ...] = (
     verify,
     separate,
     covariance,
     *predictors.COMMANDS,
     *norms.COMMANDS,
     *kernel_graphs.COMMANDS,
-):
+)
+for _command in _TAKING_FORMULAS:
     app.command(context_settings={"ignore_unknown_options": True})(_command)
 for _other in (recheck, kernels, complete, estimate, predict, graph, experiment):
     app.command()(_other)

@@ -33,11 +33,14 @@ _PLUS_OR_MINUS = "\\pm"
 # The formulas take roots of the variances, which past this size are slow to find and impossible to read.
 _MOST_BITS = 1000
 
+# A contraction has a formula for each interval, and is proved on each pair of them.
+_MOST_INTERVALS_FOR_A_CONTRACTION = 5
+
 
 class TwoCompletions(NamedTuple):
     """Two covariances that agree with a kernel on a cover: a base less a block of rank one, and the base plus it.
 
-    The base is K⋆. Where that has no short formula it is K, and the block is a product of two bumps.
+    The base is K⋆. Where that has no short formula, or on many intervals, it is K, and the block is a product of two bumps.
 
     >>> import workbench as wb
     >>> k, omega = wb.kernel("min(s,t)"), wb.cover("0:1/2, 1/2:1")
@@ -94,6 +97,8 @@ def two_completions(
             return None
         return TwoCompletions(*(OtherCompletion(source, omega, block) for block in blocks))
 
+    if len(omega.intervals) > _MOST_INTERVALS_FOR_A_CONTRACTION:
+        return by_bumps()
     if canonical.has_closed_form and not canonical.constants:
         return by_contraction() or by_bumps()
     return by_bumps() or by_contraction()
