@@ -146,7 +146,13 @@ def test_other_functions_take_such_a_completion():
 
 @pytest.mark.parametrize(
     ("kernel", "cover"),
-    [("brownian", TWO), ("triangle", THREE), ("1/(1 + abs(s-t))", THREE), ("gaussian", POINTS)],
+    [
+        ("brownian", TWO),
+        ("triangle", THREE),
+        ("1/(1 + abs(s-t))", THREE),
+        ("gaussian", POINTS),
+        ("brownian_plus_quadratic", "0:2/7, 1/7:3/7, 2/7:4/7, 3/7:5/7, 4/7:6/7, 5/7:1"),
+    ],
 )
 def test_not_unique_has_two_completions(kernel, cover):
     verdict = wb.is_unique(kernel, cover)

@@ -40,7 +40,8 @@ _MOST_INTERVALS_FOR_A_CONTRACTION = 5
 class TwoCompletions(NamedTuple):
     """Two covariances that agree with a kernel on a cover: a base less a block of rank one, and the base plus it.
 
-    The base is K⋆. Where that has no short formula, or on many intervals, it is K, and the block is a product of two bumps.
+    The base is K⋆. Where that has no short formula, or on many intervals, it is K, and the block is a product
+    of two bumps.
 
     >>> import workbench as wb
     >>> k, omega = wb.kernel("min(s,t)"), wb.cover("0:1/2, 1/2:1")
