@@ -15,8 +15,7 @@ from workbench.continuum.piecewise.gates import breaks
 from workbench.continuum.problem import Problem, problem_for
 from workbench.continuum.validity.search import covariance_proof
 from workbench.deadline import Deadline
-from workbench.domains.covers import Cover, Span
-from workbench.domains.covers import cover as read_cover
+from workbench.domains.covers import Cover, Span, cover_by_intervals
 from workbench.errors import InputError
 from workbench.formulas.assumptions import Assume, Assumptions
 from workbench.formulas.branches import substitute
@@ -88,10 +87,10 @@ def partial_covariance(
     >>> wb.complete(partial_covariance(["min(s,t)", "2*min(s,t) - 1"], "0:1, 1:2"))("1/2", 2)
     1/2
     """
-    deadline, omega = Deadline.of(time_limit), read_cover(cover, assume)
+    deadline, omega = Deadline.of(time_limit), cover_by_intervals(cover, assume)
     parts = [read_kernel(source, omega.assumptions) for source in kernels]
     for part in parts:
-        omega = read_cover(omega, part.assumptions)
+        omega = cover_by_intervals(omega, part.assumptions)
     if len(parts) != len(omega):
         raise InputError(f"there are {len(parts)} formulas for the {len(omega)} intervals {omega}")
     formulas = [omega.assumptions.adopt(part.expression) for part in parts]

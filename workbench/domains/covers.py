@@ -122,7 +122,7 @@ class CliqueTree(ABC):
 class Cover(CliqueTree):
     """Closed intervals from left to right, none inside another. Ω is the union of their squares.
 
-    >>> omega = cover("2/5:1, 0:0.6")
+    >>> omega = cover_by_intervals("2/5:1, 0:0.6")
     >>> print(omega, omega.overlaps[0])
     [0, 3/5], [2/5, 1] [2/5, 3/5]
     """
@@ -151,7 +151,7 @@ class Cover(CliqueTree):
     def shared(self, p: int) -> Spans:
         """The overlap after the interval numbered p, as a set of times: empty at a gap.
 
-        >>> cover("0:1, 1:2, 3:4").shared(1)
+        >>> cover_by_intervals("0:1, 1:2, 3:4").shared(1)
         ()
         """
         overlap = self.overlaps[p]
@@ -172,15 +172,15 @@ class Cover(CliqueTree):
         return ",\\ ".join(interval.latex() for interval in self.intervals)
 
 
-def cover(source: Any, assume: Assume = None) -> Cover:
+def cover_by_intervals(source: Any, assume: Assume = None) -> Cover:
     """A cover by intervals alone, from text such as "0:3/5, 2/5:1" or from pairs of ends, in any order.
 
     An interval inside another is dropped. Ends may be symbols, ordered by `assume`. If nothing orders them,
     each interval is taken to overlap the next one and no other, and the cover's assumptions say so.
 
-    >>> cover([(0, 0.6), ("2/5", 1), (0.1, 0.2)])
+    >>> cover_by_intervals([(0, 0.6), ("2/5", 1), (0.1, 0.2)])
     cover('0:3/5, 2/5:1')
-    >>> cover("0:b, a:1", assume="0 < a < b < 1").overlaps
+    >>> cover_by_intervals("0:b, a:1", assume="0 < a < b < 1").overlaps
     (Span(low=a, high=b),)
     """
     if isinstance(source, Cover):

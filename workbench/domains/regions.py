@@ -11,7 +11,7 @@ import numpy as np
 import sympy
 from flint import fmpq
 
-from workbench.domains.covers import MAX_INTERVALS, Cover, Span, cover, lists_cliques
+from workbench.domains.covers import MAX_INTERVALS, Cover, Span, cover_by_intervals, lists_cliques
 from workbench.domains.elimination import Mask
 from workbench.domains.trees import JunctionTree, read_cliques
 from workbench.errors import InputError
@@ -244,7 +244,7 @@ def as_band(source: Any) -> Band | None:
 
 def numeric_cover(source: Any) -> Cover:
     """A cover by intervals whose ends are numbers."""
-    found = cover(source)
+    found = cover_by_intervals(source)
     if any(end.free_symbols for span in found.intervals for end in span):
         raise InputError(f"the ends of {found} must be numbers here, not symbols")
     return found

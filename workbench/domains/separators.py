@@ -62,12 +62,12 @@ def _path_in_graph(graph: Any, given: Any, u: Any, v: Any) -> list[Any] | None:
 
 def _path_in_continuum(source: Any, given: Any, u: Any, v: Any) -> list[Any] | None:
     """A step stays within one interval, so a path needs a free point in each overlap between u and v."""
-    from workbench.domains.covers import Span, compare, cover, read_point_set
+    from workbench.domains.covers import Span, compare, cover_by_intervals, read_point_set
     from workbench.domains.regions import Domain
 
     if isinstance(source, Domain):
         raise InputError("separation in the continuum needs a cover; discretise any other domain first")
-    omega = cover(source)
+    omega = cover_by_intervals(source)
     blocked, known = read_point_set(given, omega.assumptions)
     ends = []
     for point in (u, v):

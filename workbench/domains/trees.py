@@ -85,13 +85,13 @@ def cover(source: Any, assume: Assume = None) -> Cover | JunctionTree:
     if isinstance(source, JunctionTree):
         return source.subs({}, source.assumptions & Assumptions.read(assume))
     if not lists_cliques(source):
-        return covers.cover(source, assume)
+        return covers.cover_by_intervals(source, assume)
     cliques, known = read_cliques(source, Assumptions.read(assume))
     if all(len(clique) == 1 for clique in cliques):
-        return covers.cover([clique[0] for clique in cliques], known)
+        return covers.cover_by_intervals([clique[0] for clique in cliques], known)
     tree = _arranged(cliques, known)
     if all(len(clique) == 1 for clique in tree.cliques):
-        return covers.cover([clique[0] for clique in tree.cliques], known)
+        return covers.cover_by_intervals([clique[0] for clique in tree.cliques], known)
     return tree
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from workbench.domains.covers import Cover, cover
+from workbench.domains.covers import Cover, cover_by_intervals
 from workbench.errors import InputError
 from workbench.estimation import estimate, simulate
 from workbench.experiments.schema import CompletionMethod, CompletionStudy, Design, EvenCover
@@ -139,9 +139,9 @@ def _layout(source: str | EvenCover, size: int) -> Layout:
     if isinstance(source, EvenCover):
         length = exact(source.length)
         starts = [(1 - length) * k / (source.intervals - 1) for k in range(source.intervals)]
-        omega = cover([(start, start + length) for start in starts])
+        omega = cover_by_intervals([(start, start + length) for start in starts])
     else:
-        omega = cover(source)
+        omega = cover_by_intervals(source)
     low, high = omega.hull
     if not (high - low).is_number or any(span.low == span.high for span in omega.intervals):
         raise InputError("a study's intervals need numerical ends and a positive length")

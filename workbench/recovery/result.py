@@ -170,9 +170,9 @@ class RecoveredGraph(ABC):
     @property
     def cover(self) -> "Cover":
         """The same domain, as `complete`, `is_canonical` and `estimate` take it."""
-        from workbench.domains.covers import cover
+        from workbench.domains.covers import cover_by_intervals
 
-        return cover(self.intervals)
+        return cover_by_intervals(self.intervals)
 
     @property
     def follow_up(self) -> float:

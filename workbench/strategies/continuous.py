@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from hypothesis import strategies as st
 
-from workbench.domains.covers import Cover, cover
+from workbench.domains.covers import Cover, cover_by_intervals
 from workbench.kernels import Kernel, kernel
 
 # Covariances on [0, 1] for every scale c in (0, 1].
@@ -43,7 +43,7 @@ def covers(draw: st.DrawFn, min_intervals: int = 1, max_intervals: int = 4, gaps
     highs, lows = [*sorted(draw(inner)), steps], [0]
     for previous, high in pairwise(highs):
         lows.append(draw(st.integers(lows[-1] + 1, high - 1 if gaps else previous)))
-    return cover(
+    return cover_by_intervals(
         [(Fraction(low, steps), Fraction(high, steps)) for low, high in zip(lows, highs, strict=True)]
     )
 

@@ -46,7 +46,7 @@ def given_cover(cover: Any, grid: Floats, known: Mask) -> IndexCover:
 
     slack = END_SLACK * np.diff(grid).min()
     intervals: IndexCover = []
-    for span in covers.cover(cover).intervals:
+    for span in covers.cover_by_intervals(cover).intervals:
         first, stop = np.searchsorted(grid, [float(span.low) - slack, float(span.high) + slack]).tolist()
         if intervals and first == intervals[-1][0]:
             intervals.pop()
