@@ -80,3 +80,10 @@ def test_damaged_and_newer_files_are_refused(fit, tmp_path, change, message):
     path.write_text(json.dumps(stored | change(stored)))
     with pytest.raises(wb.InputError, match=message):
         load_fit(path)
+
+
+def test_a_missing_fit_and_a_folder_are_told_apart(tmp_path):
+    with pytest.raises(wb.InputError, match="No such file"):
+        load_fit(tmp_path / "fit.json")
+    with pytest.raises(wb.InputError, match=r"the fit is fit\.json"):
+        load_fit(tmp_path)

@@ -133,8 +133,12 @@ def write_record(record: Record, path: str | os.PathLike[str]) -> None:
 def read_record(path: str | os.PathLike[str]) -> Record:
     """Read a stored fit, and refuse one that is damaged."""
     try:
-        if not Path(path).is_file() or Path(path).stat().st_size > MAX_FIT_BYTES:
-            raise InputError(f"cannot read {path}: it is not a file of at most {MAX_FIT_BYTES:,} bytes")
+        if Path(path).stat().st_size > MAX_FIT_BYTES:
+            raise InputError(f"cannot read {path}: a fit may have at most {MAX_FIT_BYTES:,} bytes")
+        if not Path(path).is_file():
+            raise InputError(
+                f"cannot read {path}: it is not a file; in a folder of results, the fit is fit.json"
+            )
         text = Path(path).read_bytes()
         if (version := _Header.model_validate_json(text).version) > VERSION:
             raise InputError(f"{path} is a fit of version {version}; this workbench reads up to {VERSION}")
