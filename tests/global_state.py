@@ -35,7 +35,7 @@ def settings():
         "precision": (mpmath.mp.prec, mpmath.iv.prec, flint.ctx.prec, decimal.getcontext().prec),
         "seeds": (random.getstate(), np.random.get_state()[1].tolist(), np.random.get_state()[2]),
         "numpy": (np.geterr(), np.get_printoptions()),
-        "back end": (matplotlib.get_backend(auto_select=False), "matplotlib.pyplot" in sys.modules),
+        "back end": (matplotlib.rcParams._get("backend"), "matplotlib.pyplot" in sys.modules),
         "style": {name: matplotlib.rcParams[name] for name in matplotlib.rcParams if name != "backend"},
         "warnings": list(warnings.filters),
         "threads": ({pool["filepath"]: pool["num_threads"] for pool in threadpool_info()}, flint.ctx.threads),

@@ -51,7 +51,7 @@ def regions(draw):
     )
     shares = [mpmath.mpf(k) / 64 for k in [0] * closed + [1, 16, 32, 63]]
     points = []
-    for x, y in itertools.product(shares, shares + [1] * closed):
+    for x, y in itertools.product(shares, shares + [mpmath.mpf(1)] * closed):
         s = (low + (high - low) * x) / 4
         start = s if triangle else low / 4
         points.append((s, start + (high / 4 - start) * y))
