@@ -121,7 +121,8 @@ def test_norm_and_variational_formula(arithmetic, case, numbers):
 def test_stationary_extension(arithmetic, lags):
     band = scipy.linalg.toeplitz(lags + [0] * (8 - len(lags))).astype(object)
     extension = matrices.stationary_extension(arithmetic.given(lags), 8, **arithmetic.options)
-    arithmetic.assert_equal(scipy.linalg.toeplitz(extension), canonical(band, band_mask(8, len(lags) - 1)))
+    by_lag = np.asarray(extension)[scipy.linalg.toeplitz(range(8))]
+    arithmetic.assert_equal(by_lag, canonical(band, band_mask(8, len(lags) - 1)))
 
 
 def test_a_long_extension():
