@@ -8,7 +8,7 @@ import typer
 from workbench.cli import estimate_input as reading
 from workbench.cli.common import JsonOption, PlotOption, SheetOption, print_json, progress_bar, tell
 from workbench.cli.estimate_input import HeaderOption, PointsOption, WideOption, option
-from workbench.cli.options import folder_option, listed, real
+from workbench.cli.options import folder_option, listed, listed_names, real
 from workbench.errors import InputError
 
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ def estimate(
         raise InputError("--by and --compare must name the same column")
     reading.check_layout(wide, header, time, value)
     entries = [listed(text, real, "--entry takes two times, such as 10,20", 2) for text in entry or []]
-    explaining = list(dict.fromkeys(_names(covariates) + _names(categories)))
+    explaining = list(dict.fromkeys(listed_names(covariates) + listed_names(categories)))
     estimate_files.check_picture(show, plot, by, explaining)
     options: dict[str, Any] = {
         "cover": cover,
@@ -96,7 +96,12 @@ def estimate(
         "bandwidth": bandwidth,
     }
     options |= {"method": method, "ranks": _ranks(ranks)} | (_read_partial(partial) if partial else {})
-    options |= {"noise": noise, "completion": completion, "models": _names(models) or None, "robust": robust}
+    options |= {
+        "noise": noise,
+        "completion": completion,
+        "models": listed_names(models) or None,
+        "robust": robust,
+    }
 
     names = {"id": id or "id", "time": time or "time", "value": value or "value"}
     grouping = by or compare
@@ -105,7 +110,7 @@ def estimate(
         table, notes = reading.read_wide(file, id, grouping, others, header, sheet)
     else:
         table, notes = reading.read_long(file, names, grouping, others, sheet)
-    for name in _names(categories):
+    for name in listed_names(categories):
         table[name] = table[name].astype("category")
     if plot and by and table[by].nunique() > estimate_files.MOST_GROUPS_IN_A_FIGURE:
         raise InputError(
@@ -142,11 +147,6 @@ def estimate(
         print_json(summary)
     else:
         print("\n\n".join(texts))
-
-
-def _names(texts: list[str] | None) -> list[str]:
-    """The names in an option that may be repeated, or hold several separated by commas."""
-    return [name.strip() for text in texts or [] for name in text.split(",")]
 
 
 def _ranks(text: str | None) -> Any:

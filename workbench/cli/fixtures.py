@@ -14,6 +14,7 @@ import typer
 
 from workbench.atomic import atomic_file, atomic_folder, protecting
 from workbench.cli.common import JsonOption, PlotOption, print_json, progress_bar, tell
+from workbench.cli.options import listed_names
 from workbench.errors import InputError
 
 app = typer.Typer(
@@ -63,7 +64,7 @@ def export(
     from workbench.fixtures.vocabulary import ALL_OPERATIONS
 
     with progress_bar("Solving") as progress:
-        cases = fixtures.standard_cases(_split(operation) or ALL_OPERATIONS, progress)
+        cases = fixtures.standard_cases(listed_names(operation) or ALL_OPERATIONS, progress)
     _write(cases, folder, "", format, as_json)
 
 
@@ -107,7 +108,7 @@ def make(
     if family is not None:
         with progress_bar("Solving") as progress:
             cases = fixtures.random_cases(
-                family, operations=_split(operation), progress=progress, **of_family
+                family, operations=listed_names(operation), progress=progress, **of_family
             )
         name = "-".join(cases[0].id.split(".")[1:-1])
     elif cover is None:
@@ -115,7 +116,7 @@ def make(
     else:
         grid = "11" if grid is None else grid
         points = int(grid) if grid.isdecimal() and len(grid) < 10 else grid.split(",")
-        cases = fixtures.kernel_cases(kernel, cover, points, operations=_split(operation), name=name)
+        cases = fixtures.kernel_cases(kernel, cover, points, operations=listed_names(operation), name=name)
         name = cases[0].id.split(".")[1]
     _write(cases, folder, name, format, as_json)
 
@@ -136,10 +137,10 @@ def check(
     from workbench import fixtures
     from workbench.fixtures.vocabulary import CONTINUUM_OPERATIONS
 
-    operations, flags, ids = _split(operation), _split(flag), _split(case)
+    operations, flags, ids = listed_names(operation), listed_names(flag), listed_names(case)
     named = {*operations, *flags, *(id.partition(".")[0] for id in ids)}
     loaded = fixtures.load_cases(folder, continuum=not named.isdisjoint([*CONTINUUM_OPERATIONS, "continuum"]))
-    cases = fixtures.select_cases(loaded, operations, flags, _split(skip), ids)
+    cases = fixtures.select_cases(loaded, operations, flags, listed_names(skip), ids)
     with _running(run, folder), ExitStack() as stack:
         scratch = stack.enter_context(atomic_file(junit)) if junit else None
         report = fixtures.check_program(cases, run, timeout, stack.enter_context(progress_bar("Checking")))
@@ -168,7 +169,7 @@ def converge(
     """Tell whether a program's answers on finer grids tend to the continuum's, and how fast. Exit 1 if not."""
     from workbench import fixtures
 
-    cases = fixtures.select_cases(fixtures.load_cases(folder, continuum=True), ids=_split(case))
+    cases = fixtures.select_cases(fixtures.load_cases(folder, continuum=True), ids=listed_names(case))
     with _running(run, folder):
         with progress_bar("Refining") as progress:
             convergence = fixtures.check_convergence(cases, run, grids, timeout, progress, operation)
@@ -201,11 +202,6 @@ def _running(command: str, folder: Path) -> Iterator[None]:
 def _given(**options: Any) -> dict[str, Any]:
     """The options that were given."""
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _split(names: list[str] | None) -> list[str]:
-    """The names of an option that may be repeated or list several."""
-    return [name.strip() for listed in names or [] for name in listed.split(",")]
 
 
 def _write(cases: list[Any], folder: Path, name: str, format: Format, as_json: bool) -> None:

@@ -1,7 +1,5 @@
 """The commands about norms, and all completions."""
 
-import functools
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,10 +16,11 @@ from workbench.cli.proving import (
     TimeLimitOption,
     echo,
     one_format,
+    refusing,
     save_certificate,
     save_picture,
+    two_times,
 )
-from workbench.errors import InputError
 
 if TYPE_CHECKING:
     from workbench.kernels import Kernel
@@ -79,7 +78,7 @@ def entry_range(
 
     one_format(latex, as_json)
     source, omega = _read(kernel, cover, assume, time_limit)
-    found = continuum.entry_range(source, *_two_times(at), omega, None, digits, time_limit, assume_covariance)
+    found = continuum.entry_range(source, *two_times(at), omega, None, digits, time_limit, assume_covariance)
     attaining: dict[str, Any] = (
         dict(zip(("least", "greatest"), found.completions(time_limit), strict=True)) if completions else {}
     )
@@ -119,7 +118,7 @@ def variational(
 
     one_format(latex, as_json)
     source, omega = _read(kernel, cover, assume, time_limit)
-    x, y = times_in(omega, *_two_times(at))
+    x, y = times_in(omega, *two_times(at))
     if trial is None:
         name, function = "maximiser", variational_maximiser(source, x, y, omega, None, time_limit)
     else:
@@ -151,12 +150,6 @@ def _read(kernel: str, cover: str, assume: list[str] | None, time_limit: float) 
     return source, omega
 
 
-def _two_times(at: str) -> tuple[str, str]:
-    if len(times := at.split(",")) != 2:
-        raise InputError(f"--at needs two times, as in 1/5,9/10, not {at!r:.60}")
-    return times[0], times[1]
-
-
 def _report(
     found: Any, kernel: "Kernel", certificate: Path | None, latex: bool, as_json: bool, more: Any = ()
 ) -> None:
@@ -169,19 +162,4 @@ def _report(
         print(found.latex() if latex else f"K(s,t) = {kernel}\n\n{found}")
 
 
-def _refusing(command: Callable[..., None]) -> Callable[..., None]:
-    """The command, with a plain message in place of an answer that could not be proved."""
-
-    @functools.wraps(command)
-    def run(**options: Any) -> None:
-        from workbench.continuum import NoClosedForm
-
-        try:
-            command(**options)
-        except NoClosedForm as error:
-            raise InputError(str(error)) from None
-
-    return run
-
-
-COMMANDS = (_refusing(norm), _refusing(entry_range), _refusing(variational))
+COMMANDS = (refusing(norm), refusing(entry_range), refusing(variational))

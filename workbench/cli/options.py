@@ -47,3 +47,8 @@ def folder_option(help: str) -> Any:
     """The option --output of a command that writes a folder of results."""
     # Eager, so that --plot can tell that its picture goes into a folder that is about to be made.
     return typer.Option("--output", "-o", metavar="DIR", callback=check_folder, is_eager=True, help=help)
+
+
+def listed_names(texts: list[str] | None) -> list[str]:
+    """The names in an option that may be repeated, or hold several separated by commas."""
+    return [name.strip() for text in texts or [] for name in text.split(",")]

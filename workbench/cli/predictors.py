@@ -17,12 +17,12 @@ from workbench.cli.proving import (
     echo,
     one_format,
     print_verdict,
+    refusing,
     save_certificate,
     save_picture,
     values_to_draw,
     write_certificate,
 )
-from workbench.errors import InputError
 
 GivenOption = Annotated[
     str | None,
@@ -51,11 +51,8 @@ def predictor(
 
     one_format(latex, as_json)
     echo(source := kernels.kernel(kernel, assume))
-    try:
-        found = continuum.predictor(source, at, given or "", assume, time_limit)
-        value = None if path is None else found(path, time_limit)
-    except continuum.NoClosedForm as error:
-        raise InputError(str(error)) from None
+    found = continuum.predictor(source, at, given or "", assume, time_limit)
+    value = None if path is None else found(path, time_limit)
     if plot:
         from workbench.plots.predictors import plot_predictor
 
@@ -147,4 +144,4 @@ def sample(
         print(table.to_csv(index=False), end="")
 
 
-COMMANDS: tuple[Callable[..., None], ...] = (predictor, equal, sample)
+COMMANDS: tuple[Callable[..., None], ...] = (refusing(predictor), equal, sample)

@@ -1,7 +1,8 @@
 """Options and output shared by the commands that give verdicts."""
 
+import functools
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -42,6 +43,27 @@ AssumeCovarianceOption = Annotated[
 def one_format(latex: bool, as_json: bool) -> None:
     if latex and as_json:
         raise InputError("choose one of --latex and --json")
+
+
+def two_times(at: str) -> tuple[str, str]:
+    if len(times := at.split(",")) != 2:
+        raise InputError(f"--at needs two times, as in 1/5,9/10, not {at!r:.60}")
+    return times[0], times[1]
+
+
+def refusing(command: Callable[..., None]) -> Callable[..., None]:
+    """The command, with a plain message in place of an answer that could not be proved."""
+
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        from workbench.continuum import NoClosedForm
+
+        try:
+            command(**options)
+        except NoClosedForm as error:
+            raise InputError(str(error)) from None
+
+    return run
 
 
 def echo(kernel: "Kernel") -> None:

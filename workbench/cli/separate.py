@@ -17,10 +17,10 @@ from workbench.cli.proving import (
     one_format,
     print_verdict,
     save_picture,
+    two_times,
     values_to_draw,
     write_certificate,
 )
-from workbench.errors import InputError
 
 
 def separate(
@@ -41,13 +41,12 @@ def separate(
     from workbench.deadline import Deadline
 
     one_format(latex, as_json)
-    if len(times := at.split(",")) != 2:
-        raise InputError(f"--at needs two times, as in 1/5,9/10, not {at!r:.60}")
+    first, second = two_times(at)
     deadline = Deadline(time_limit)
     source, known, (held, spans) = on_sets(kernel, (given, f"{at},{given}"), assume)
     echo(source)
     verdict = is_independent(
-        source, times[0], times[1], held, known, deadline.part(1 / 2 if plot else 1), assume_covariance
+        source, first, second, held, known, deadline.part(1 / 2 if plot else 1), assume_covariance
     )
     if plot:
         from workbench.plots.continuum import plot_conditioned

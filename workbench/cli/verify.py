@@ -18,6 +18,7 @@ from workbench.cli.proving import (
     one_format,
     save_picture,
     shown,
+    two_times,
     values_to_draw,
     write_certificate,
 )
@@ -68,8 +69,7 @@ def verify(
     one_format(latex, as_json)
     deadline = Deadline(time_limit)
     source, omega, known = _read(kernel, _domain(cover, band, on), assume, deadline)
-    if at is not None and at.count(",") != 1:
-        raise InputError("--at takes two times, as in 1/5,9/10")
+    times = None if at is None else two_times(at)
     echo(source)
     is_partial = isinstance(source, PartialCovariance)
     questions = {"unique": is_unique} if is_partial else {"canonical": is_canonical, "unique": is_unique}
@@ -80,7 +80,7 @@ def verify(
     }
     completion = complete(source, omega, known, time_limit=deadline)
     completion.has_closed_form  # noqa: B018 (a search that was put off comes before those below)
-    value = None if at is None else _value_at(completion, *at.split(","))
+    value = None if times is None else _value_at(completion, *times)
     if plot:
         from workbench.plots.continuum import plot_completion
 
