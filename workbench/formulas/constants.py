@@ -8,7 +8,7 @@ import flint
 import sympy
 
 from workbench.formulas.algebra import size as size
-from workbench.formulas.evaluation import KnownNumber, enclose, to_digits
+from workbench.formulas.evaluation import KnownNumber, enclose
 
 _LONGEST_SPELLED_OUT = 3000
 
@@ -61,10 +61,6 @@ class Constant(KnownNumber):
 
     def sort_key(self, order: object = None) -> Any:
         return sympy.Symbol(f"c{self.index:06}").sort_key()
-
-    def _eval_evalf(self, prec: int) -> sympy.Float:
-        digits = prec * 3 // 10 + 3
-        return sympy.Float(to_digits(self, digits), digits)
 
     def _sympystr(self, printer: object) -> str:
         return f"c{self.index}"

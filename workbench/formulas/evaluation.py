@@ -40,6 +40,10 @@ class KnownNumber(sympy.AtomicExpr):
         """An enclosure at Arb's current precision."""
         raise NotImplementedError
 
+    def _eval_evalf(self, prec: int) -> sympy.Float:
+        digits = prec * 3 // 10 + 3
+        return sympy.Float(to_digits(self, digits), digits)
+
 
 class Floats:
     """How the operations of a formula act on NumPy arrays. `Rationals` and `Balls` have the same methods."""

@@ -12,8 +12,9 @@ from workbench.continuum.graphs.band import BandGraph
 from workbench.continuum.limits import Budget
 from workbench.continuum.obstacles import Cause, Obstacle
 from workbench.continuum.partial import PartialCovariance
+from workbench.continuum.questions.canonical import canonical_in_words
 from workbench.continuum.questions.question import Equation, Outcome, Question, decide
-from workbench.continuum.questions.unique import Unique
+from workbench.continuum.questions.unique import Unique, unique_in_words
 from workbench.continuum.questions.unproved import without_proof
 from workbench.continuum.questions.verdicts import Verdict
 from workbench.continuum.reading import MAX_SEARCHED_INTERVALS, on_sets, setting_of
@@ -83,9 +84,7 @@ class CanonicalOnBand(_OnBand):
         BandGraph.theorem,
     )
 
-    @staticmethod
-    def in_words(is_true: bool) -> Sentence:
-        return say("$K$ is {}its own canonical completion", "" if is_true else "not ")
+    in_words = staticmethod(canonical_in_words)
 
     def claim(self, is_true: bool = True) -> Sentence:
         return self.in_words(is_true)
@@ -123,9 +122,7 @@ class UniqueOnBand(_OnBand):
         Unique.theorem,
     )
 
-    @staticmethod
-    def in_words(is_true: bool) -> Sentence:
-        return say("The completion is {}unique", "" if is_true else "not ")
+    in_words = staticmethod(unique_in_words)
 
     def claim(self, is_true: bool = True) -> Sentence:
         return self.in_words(is_true)

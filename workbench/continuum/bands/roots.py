@@ -9,7 +9,7 @@ from workbench.arithmetic.precision import working_precision
 from workbench.checker.algebra.terms import Rejected
 from workbench.checker.rules.bands.characteristic import isolated_parts
 from workbench.formulas.constants import Constant
-from workbench.formulas.evaluation import KnownNumber, enclose, to_digits
+from workbench.formulas.evaluation import KnownNumber, enclose
 from workbench.formulas.printing import latex, readable
 
 _Z = sympy.Symbol("z")
@@ -44,10 +44,6 @@ class RootPart(KnownNumber):
             return self._isolated()[0][self.index]
         except Rejected:
             return flint.arb.nan()
-
-    def _eval_evalf(self, prec: int) -> sympy.Float:
-        digits = prec * 3 // 10 + 3
-        return sympy.Float(to_digits(self, digits), digits)
 
     def _in_words(self) -> tuple[str, sympy.Expr]:
         """Which number it is, and the polynomial."""

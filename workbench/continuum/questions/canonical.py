@@ -39,7 +39,8 @@ def is_canonical(
     source, omega = on_cliques(kernel, cover, assume, deadline)
     if isinstance(source, PartialCovariance):
         raise InputError("a partial covariance has no values off its squares to compare with its completion")
-    if (verdict := without_proof(source, _claim(True), next(iter(joins_of(omega)), None))) is not None:
+    first_join = next(iter(joins_of(omega)), None)
+    if (verdict := without_proof(source, canonical_in_words(True), first_join)) is not None:
         return verdict
     return decide(
         Canonical(setting_of(source, omega.assumptions, omega.cliques, assume_covariance), omega), deadline
@@ -54,7 +55,7 @@ def joins_of(cover: CliqueTree) -> list[Equation]:
     ]
 
 
-def _claim(is_true: bool) -> Sentence:
+def canonical_in_words(is_true: bool) -> Sentence:
     return say("$K$ is {}its own canonical completion", "" if is_true else "not ")
 
 
@@ -69,7 +70,7 @@ class Canonical(Question):
     )
 
     def claim(self, is_true: bool = True) -> Sentence:
-        return _claim(is_true)
+        return canonical_in_words(is_true)
 
     def domain(self) -> Sentence:
         return say("Let the cover be ${}$.", self.cover)

@@ -41,7 +41,7 @@ def is_unique(
     deadline = Deadline.of(time_limit)
     source, omega = on_cliques(kernel, cover, assume, deadline)
     first_join = _beside(omega, 0, 1) if len(omega) > 1 else None
-    if (verdict := without_proof(source, _claim(True), first_join)) is not None:
+    if (verdict := without_proof(source, unique_in_words(True), first_join)) is not None:
         return verdict
     question = Unique(setting_of(source, omega.assumptions, omega.cliques, assume_covariance), omega)
     verdict = decide(question, deadline, source.unproved if isinstance(source, PartialCovariance) else ())
@@ -49,7 +49,7 @@ def is_unique(
     return replace(verdict, find_completions=find)
 
 
-def _claim(is_true: bool) -> Sentence:
+def unique_in_words(is_true: bool) -> Sentence:
     return say("The completion is {}unique", "" if is_true else "not ")
 
 
@@ -68,7 +68,7 @@ class Unique(Question):
     )
 
     def claim(self, is_true: bool = True) -> Sentence:
-        return _claim(is_true)
+        return unique_in_words(is_true)
 
     def domain(self) -> Sentence:
         return say("Let the cover be ${}$.", self.cover)
